@@ -1,0 +1,72 @@
+"""Components hold the algorithms; a host feeds one, in the same way under every runner."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, TypeVar
+
+from vln_core.config import Config
+from vln_core.errors import InputError, VehicleError
+from vln_core.messages import Abort, Message, Start
+from vln_core.mission import Ending, Mission
+
+M = TypeVar("M", bound=Message)
+
+
+class Inputs:
+    """The newest message of each kind, within the current mission."""
+
+    def __init__(self) -> None:
+        self.mission = ""
+        self._newest: dict[type[Message], Any] = {}
+
+    def put(self, message: Message) -> None:
+        self._newest[type(message)] = message
+
+    def get(self, kind: type[M]) -> M | None:
+        message = self._newest.get(kind)
+        return message if message and message.mission == self.mission else None
+
+
+class Component:
+    """It steps when a mission starts, when an input arrives, and `rate` times a second."""
+
+    Settings: ClassVar[type[Config]]
+    inputs: ClassVar[tuple[type[Message], ...]]
+    outputs: ClassVar[tuple[type[Message], ...]]
+    rate: ClassVar[float | None] = None
+
+    def __init__(self, settings: Any, given: Any = None) -> None:
+        """`given` replaces the vehicle or policy that the settings describe."""
+
+    def reset(self, mission: Mission) -> None:
+        raise NotImplementedError
+
+    def step(self, now: float, inputs: Inputs) -> Sequence[Message]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Leave the world safe: the node is about to end."""
+
+
+class Host:
+    """Keeps missions apart, and turns a component's failure into the end of its mission."""
+
+    def __init__(self, component: Component) -> None:
+        self.component = component
+        self._inputs = Inputs()
+
+    def step(self, now: float, message: Message | None = None) -> Sequence[Message]:
+        inputs = self._inputs
+        try:
+            if isinstance(message, Start):
+                inputs.mission = message.mission
+                self.component.reset(Mission(message.mission, message.instruction))
+            elif message:
+                # Topics overtake each other, so this may belong to the next mission.
+                inputs.put(message)
+            if not inputs.mission or (message and message.mission != inputs.mission):
+                return []
+            return self.component.step(now, inputs)
+        except (InputError, VehicleError) as error:
+            ending = Ending.REFUSED if isinstance(error, InputError) else Ending.FAULT
+            mission, inputs.mission = inputs.mission, ""
+            return [Abort(mission, ending, str(error))]

@@ -1,0 +1,75 @@
+"""The base of all settings and stored records: validated once, with errors in plain words."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from vln_core.errors import InputError
+
+C = TypeVar("C", bound="Config")
+LONGEST_QUOTE = 60
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @classmethod
+    def parse(cls: type[C], values: Mapping[str, Any] | str, source: object) -> C:
+        """Validate a mapping or JSON text. `source` says in an error where it came from."""
+        try:
+            if isinstance(values, str):
+                return cls.model_validate_json(values)
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"{source}: {_explain(error)}") from None
+
+    def part(self, kind: type[C]) -> C:
+        """Those of these settings that `kind` has."""
+        return kind(**{name: getattr(self, name) for name in kind.model_fields})
+
+    @classmethod
+    def read(cls: type[C], path: Path) -> C:
+        return cls.parse(read_text(path), path)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A YAML 1.2 mapping, in which `1e-4` is a number and a repeated key is an error."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        values = YAML(typ="safe").load(read_text(path))
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"{path}{line}: {getattr(error, 'problem', 'not valid YAML')}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path} should hold `name: value` lines")
+    return values
+
+
+def _explain(error: ValidationError) -> str:
+    # A file from a later release explains its other faults, so its version comes first.
+    first = min(error.errors(), key=lambda fault: fault["loc"][:1] != ("version",))
+    where = ".".join(map(str, first["loc"]))
+    if first["type"] == "extra_forbidden":
+        return f"unknown setting '{where}'"
+    problem = first["msg"].removeprefix("Value error, ")
+    if not where:
+        return problem
+    if first["type"] == "missing":
+        return f"'{where}' is missing"
+    return f"{where}={repr(first['input'])[:LONGEST_QUOTE]}: {problem}"

@@ -1,0 +1,58 @@
+"""A graph of nodes, described once as data for every runner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from vln_core.component import Component
+from vln_core.config import Config, read_yaml
+from vln_core.errors import unknown
+
+S = TypeVar("S", bound="System")
+NAMESPACE = r"^/?([A-Za-z][A-Za-z0-9_]*(/[A-Za-z][A-Za-z0-9_]*)*)?$"
+
+
+@dataclass(frozen=True)
+class Node:
+    """Every node is critical: when one ends, the graph ends."""
+
+    package: str
+    name: str  # also its executable, which is the module `package.nodes.name`
+    settings: Config
+    component: type[Component] | None = None  # the others have no part in a local run
+    final: bool = False  # its clean exit is the graph's
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    namespace: str = ""
+
+
+class System(Config):
+    """A launch file's arguments, and the graph that they describe."""
+
+    config: str = ""
+    """A YAML file of these arguments. Those on the command line win."""
+    namespace: str = Field(default="", pattern=NAMESPACE, max_length=100)
+    """The ROS namespace of every node."""
+    instruction: str | None = None
+    """Fly this mission, then exit. Without it, the graph waits for missions."""
+
+    @classmethod
+    def from_arguments(cls: type[S], arguments: Mapping[str, Any]) -> S:
+        if path := arguments.get("config"):
+            arguments = read_yaml(Path(path).expanduser()) | dict(arguments)
+        for name in arguments:
+            if name not in cls.model_fields:
+                raise unknown("launch argument", str(name), cls.model_fields)
+        return cls.parse(arguments, "launch argument")
+
+    def graph(self) -> Graph:
+        raise NotImplementedError
+
+    def check(self) -> None:
+        """Raise `InputError` for whatever would stop the nodes, before any of them starts."""

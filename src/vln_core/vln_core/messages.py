@@ -1,0 +1,98 @@
+"""What components say to each other. Each class is a topic, and mirrors a type in vln_msgs."""
+
+from dataclasses import dataclass
+
+from vln_core.errors import InputError, VehicleError
+from vln_core.frames import Point, Pose
+from vln_core.mission import Command, Ending
+from vln_core.policy import Decision
+from vln_core.view import Pixels
+
+
+@dataclass(frozen=True)
+class Message:
+    mission: str  # its id, so that nothing left over from one mission can steer the next
+
+
+@dataclass(frozen=True)
+class Start(Message):
+    instruction: str
+
+
+@dataclass(frozen=True)
+class State(Message):
+    """The vehicle's confirmed pose after `step` orders."""
+
+    step: int
+    pose: Pose
+    collided: bool
+
+
+@dataclass(frozen=True)
+class Frame(Message):
+    """The view from that step's confirmed pose."""
+
+    step: int
+    pose: Pose
+    image: Pixels
+
+
+@dataclass(frozen=True)
+class Proposal(Message):
+    """The policy's decision, and the command that it asks for; none if it stops."""
+
+    step: int
+    decision: Decision
+    command: Command | None
+    seconds: float  # spent in the model
+
+
+@dataclass(frozen=True)
+class Order(Message):
+    """A command that the supervisor has passed."""
+
+    step: int
+    command: Command
+
+
+@dataclass(frozen=True)
+class Progress(Message):
+    step: int
+    pose: Pose
+    action: str
+    confidence: float
+    veto: str  # why the action was not allowed, if it was not
+    seconds: float
+
+    def __str__(self) -> str:
+        x, y, z, _ = self.pose
+        place = f"({x:6.1f}, {y:6.1f}, {z:4.1f})"
+        line = f"{self.step + 1:3}  {place}  {self.action:<11} {self.confidence:4.0%}"
+        return f"{line}  vetoed: {self.veto}" if self.veto else line
+
+
+@dataclass(frozen=True)
+class Abort(Message):
+    """Any node's request to the supervisor to end the mission."""
+
+    ending: Ending
+    detail: str
+
+
+@dataclass(frozen=True)
+class Outcome(Message):
+    ending: Ending
+    detail: str
+    actions: list[int]  # the dataset's own ids
+    path: list[Point]
+    vetoes: int
+
+    def __str__(self) -> str:
+        return f"{self.ending.value} after {len(self.actions)} steps"
+
+    def raise_for_failure(self) -> None:
+        """A mission that was flown is a result however it went. The others are errors."""
+        if self.ending is Ending.REFUSED:
+            raise InputError(self.detail)
+        if self.ending is Ending.FAULT:
+            raise VehicleError(self.detail)

@@ -1,0 +1,36 @@
+"""What an agent is told, what it may command, and how its mission can end."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from vln_core.frames import Pose
+
+MAX_STEPS = 100  # OpenFly's limit
+
+
+@dataclass(frozen=True)
+class Mission:
+    id: str
+    instruction: str
+
+
+@dataclass(frozen=True)
+class MoveTo:
+    pose: Pose
+
+
+@dataclass(frozen=True)
+class Hold:
+    pass
+
+
+Command = MoveTo | Hold
+
+
+class Ending(str, Enum):
+    STOPPED = "stopped"  # by the agent's own choice; only a scorer knows whether at the goal
+    COLLISION = "collision"
+    STEP_LIMIT = "step_limit"
+    CANCELLED = "cancelled"
+    REFUSED = "refused"  # the instruction cannot be flown, and nothing moved
+    FAULT = "fault"  # of the vehicle or a node, not of the policy

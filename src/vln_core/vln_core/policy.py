@@ -1,0 +1,21 @@
+"""The interface of anything that chooses actions from camera frames."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from vln_core.actions import Action
+from vln_core.view import Pixels
+
+
+class Decision(NamedTuple):
+    action: Action
+    probabilities: Sequence[float] = ()  # in the action space's order
+    attention: Sequence[float] = ()  # over the frame's patches, row by row
+
+
+class Policy(Protocol):
+    def reset(self, instructions: Sequence[str]) -> None:
+        """Forget everything, and start one flight per instruction."""
+
+    def act(self, frames: Sequence[Pixels]) -> list[Decision]:
+        """Decide for each flight from its frame, which has the size of the policy's view."""

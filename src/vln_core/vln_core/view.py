@@ -1,0 +1,29 @@
+"""What a model expects to see, and how a camera's picture is made to fit."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from pydantic import Field
+
+from vln_core.config import Config
+
+Pixels = NDArray[np.uint8]  # rows × columns × RGB
+
+
+class View(Config):
+    width: int = Field(default=224, gt=0, le=4096)
+    height: int = Field(default=224, gt=0, le=4096)
+    fov: float = Field(default=90.0, gt=0, lt=180)
+    """Horizontal field of view, in degrees."""
+    crop: bool = False
+    """Cut a taller picture to its central band, where the paper squashes it."""
+
+    def fit(self, image: Pixels) -> Pixels:
+        rows, columns = image.shape[:2]
+        if self.crop:
+            spare = max(0, rows - round(columns * self.height / self.width)) // 2
+            image = image[spare : rows - spare]
+        if image.shape[:2] == (self.height, self.width):
+            return image
+        size = (self.width, self.height)
+        return np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BICUBIC))

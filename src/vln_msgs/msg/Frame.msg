@@ -1,0 +1,5 @@
+# The view from that step's confirmed pose, as rgb8 at the model's size.
+string mission
+uint32 step
+Pose pose
+sensor_msgs/Image image

@@ -1,0 +1,9 @@
+# The policy's decision, and the command that it asks the supervisor for.
+string mission
+uint32 step
+int16 action             # the dataset's own id; 0 stops
+string name
+float32[] probabilities  # in the action space's order
+float32[] attention      # over the frame's patches, row by row
+Command command
+float32 seconds          # spent in the model

@@ -1,0 +1,61 @@
+"""Starts a graph's executables where `ros2 launch` is not installed, and leaves none behind."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from vln_core.errors import NodeError
+from vln_core.graph import Graph, Node
+from vln_core.processes import die_with_parent
+from vln_ros.commands import environment, exit_status, obituary, ros_arguments
+
+GRACE = 5.0  # seconds for nodes to hold the vehicle and leave DDS
+
+
+class Launcher:
+    def __init__(self, graph: Graph, quiet: bool = False, domain: int | None = None) -> None:
+        self._graph, self._quiet = graph, quiet
+        self._environment = {**os.environ, **environment()}
+        if domain is not None:
+            self._environment["ROS_DOMAIN_ID"] = str(domain)
+        self.processes: list[tuple[Node, subprocess.Popen[bytes]]] = []
+
+    def __enter__(self) -> "Launcher":
+        level = ["--log-level", "warn"] * self._quiet
+        for node, arguments in ros_arguments(self._graph):
+            module = f"{node.package}.nodes.{node.name}"
+            process = subprocess.Popen(
+                [sys.executable, "-m", module, "--ros-args", *arguments, *level],
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=sys.__stderr__,  # stdout is for a command's result
+                start_new_session=True,  # Ctrl-C reaches only us, and we stop the nodes
+                preexec_fn=die_with_parent,
+            )
+            self.processes.append((node, process))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for _node, process in self.processes:
+            process.terminate()
+        deadline = time.monotonic() + GRACE
+        for _node, process in self.processes:
+            with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+                process.wait(max(0, deadline - time.monotonic()))
+            process.kill()
+            process.wait()
+
+    def running(self) -> bool:
+        """False once the graph has finished its work. Raises `NodeError` if a node has failed."""
+        for node, process in self.processes:
+            if (code := process.poll()) is not None:
+                if status := exit_status(node, code):
+                    raise NodeError("" if status == 2 else obituary(node, code), status)
+                return False
+        return True
+
+    def wait(self) -> None:
+        while self.running():
+            time.sleep(0.05)

@@ -1,0 +1,16 @@
+"""Topic names and their QoS. Names are relative, so another graph is another namespace."""
+
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from vln_core.messages import Message
+
+NAVIGATE = "navigate"
+READY = "ready"
+
+# Lock-step stalls if one message is lost, so all are reliable, and kept for a subscriber that DDS
+# has not matched yet. The depth lets a slow observer, such as a recorder, miss nothing.
+QOS = QoSProfile(depth=32, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def topic(kind: type[Message]) -> str:
+    return kind.__name__.lower()

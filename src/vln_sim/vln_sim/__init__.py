@@ -1,0 +1,1 @@
+"""The embedded simulator: seeded towns, their sensors, routes and expert, and an RPC server."""

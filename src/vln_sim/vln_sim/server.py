@@ -1,0 +1,66 @@
+"""A msgpack-rpc server with a thread per client. Calls run one at a time."""
+
+import socket
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgpack
+
+from vln_vehicle.airsim.rpc import REPLY, REQUEST
+
+LARGEST_REQUEST = 2**20
+Calls = Mapping[str, tuple[int, Callable[..., Any]]]
+
+
+class Server:
+    """Serves from the moment it is made until it is closed."""
+
+    def __init__(self, listener: socket.socket, calls: Calls) -> None:
+        self.port: int = listener.getsockname()[1]
+        self._listener, self._calls = listener, calls
+        self._clients: set[socket.socket] = set()
+        self._turn = threading.Lock()
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self) -> None:
+        for connection in (self._listener, *self._clients):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)  # unlike closing, this wakes its thread
+        self._listener.close()
+
+    def _accept(self) -> None:
+        with suppress(OSError):
+            while True:
+                client, _ = self._listener.accept()
+                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                self._clients.add(client)
+                threading.Thread(target=self._serve, args=(client,), daemon=True).start()
+
+    def _serve(self, client: socket.socket) -> None:
+        requests = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST)
+        # A client that does not speak the protocol loses its connection, and nobody else notices.
+        with client, suppress(OSError, ValueError, TypeError, msgpack.UnpackException):
+            while data := client.recv(2**16):
+                requests.feed(data)
+                for kind, number, method, arguments in requests:
+                    if kind == REQUEST:
+                        client.sendall(
+                            msgpack.packb([REPLY, number, *self._answer(method, arguments)])
+                        )
+        self._clients.discard(client)
+
+    def _answer(self, method: str, arguments: list[Any]) -> tuple[str | None, Any]:
+        if method not in self._calls:
+            return f"the embedded simulator has no call '{method}'", None
+        count, answer = self._calls[method]
+        if len(arguments) != count:
+            return f"'{method}' takes {count} arguments, not {len(arguments)}", None
+        try:
+            with self._turn:
+                return None, answer(*arguments)
+        except ValueError as error:
+            return str(error), None
+        except (LookupError, TypeError, OverflowError):
+            return f"the arguments of '{method}' are malformed", None

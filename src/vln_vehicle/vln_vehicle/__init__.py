@@ -1,0 +1,1 @@
+"""The vehicle boundary, the camera, and the supervisor that every command passes."""

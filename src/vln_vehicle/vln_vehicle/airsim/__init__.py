@@ -1,0 +1,1 @@
+"""AirSim's RPC interface, and its forks'."""

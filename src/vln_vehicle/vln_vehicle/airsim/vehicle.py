@@ -1,0 +1,132 @@
+"""A vehicle in AirSim, Colosseum or Cosys-AirSim, moved by SetPose as in the LightVLN paper."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from pydantic import Field
+
+from vln_core.config import Config
+from vln_core.errors import VehicleError
+from vln_core.frames import Pose, wrap
+from vln_core.mission import Command, MoveTo
+from vln_core.view import Pixels
+from vln_vehicle.airsim import wire
+from vln_vehicle.airsim.rpc import Connection
+
+FRAME_ATTEMPTS = 5  # AirSim now and then returns an empty picture
+FIRST_COSYS_VERSION = 3
+
+
+class AirSimSettings(Config):
+    host: str = "127.0.0.1"
+    """Where the simulator runs."""
+    port: int = Field(default=wire.DEFAULT_PORT, gt=0, lt=65536)
+    """Its RPC port."""
+    vehicle_name: str = ""
+    """The vehicle's name in settings.json; empty for the default one."""
+    camera: str = "front_center"
+    """The camera's name in settings.json."""
+    timeout: float = Field(default=5.0, gt=0, le=3600)
+    """Seconds allowed for each call, and for a move or a frame to be confirmed."""
+    patience: float = Field(default=0.0, ge=0, le=3600)
+    """Seconds to wait for a simulator that is still starting."""
+
+
+class AirSimVehicle:
+    def __init__(self, settings: AirSimSettings) -> None:
+        self._rpc = Connection(settings.host, settings.port, settings.timeout, settings.patience)
+        self._name, self._camera = settings.vehicle_name, settings.camera
+        self.dialect = self._detect()
+        self._rpc.peer += f" ({self.dialect.name} dialect)"
+        self._external = [False] * self.dialect.external
+        with self._reading("getSettingsString"):
+            self._spawn = self._find_spawn(self._rpc.call("getSettingsString"))
+        with self._reading("simGetCameraInfo"):
+            reply = self._rpc.call("simGetCameraInfo", self._camera, self._name, *self._external)
+            camera = self.dialect.unpack("CameraInfo", reply)
+            self.fov = float(camera["fov"])
+            self._mount = _relative(self._pose(), self._to_world(**camera["pose"]))
+
+    def state(self) -> tuple[Pose, bool]:
+        pose = self._pose()
+        with self._reading("simGetCollisionInfo"):  # reading clears it, so only one node may
+            reply = self._rpc.call("simGetCollisionInfo", self._name)
+            return pose, bool(self.dialect.unpack("CollisionInfo", reply)["has_collided"])
+
+    def sense(self) -> tuple[Pose, Pixels]:
+        wanted = {"image_type": wire.SCENE, "pixels_as_float": False, "compress": False}
+        request = self.dialect.pack("ImageRequest", {"camera_name": self._camera, **wanted})
+        for _ in range(FRAME_ATTEMPTS):
+            with self._reading("simGetImages"):
+                [reply] = self._rpc.call("simGetImages", [request], self._name, *self._external)
+                image = self.dialect.unpack("ImageResponse", reply)
+                data, shape = image["image_data_uint8"], (image["height"], image["width"], 3)
+                if len(data) == math.prod(shape) > 0:
+                    pixels = np.frombuffer(data, np.uint8).reshape(shape)
+                    camera = self._to_world(image["camera_position"], image["camera_orientation"])
+                    pixels = pixels[..., ::-1] if self.dialect.bgr else pixels
+                    return _carrier(camera, self._mount), pixels
+        raise VehicleError(f"{self._rpc.peer} sent {FRAME_ATTEMPTS} empty or partial pictures")
+
+    def send(self, command: Command) -> None:
+        # To hold, nothing is sent: between teleports the vehicle stays where it is.
+        if isinstance(command, MoveTo):
+            (x, y, z, yaw), (east, north, up) = command.pose, self._spawn
+            pose = self.dialect.pack("Pose", wire.to_ned(Pose(x - east, y - north, z - up, yaw)))
+            self._rpc.call("simSetVehiclePose", pose, False, self._name)  # swept, so walls stop it
+
+    def close(self) -> None:
+        self._rpc.close()
+
+    def _detect(self) -> wire.Dialect:
+        try:
+            with self._reading("getServerVersion"):
+                version = int(self._rpc.call("getServerVersion"))
+        except VehicleError as error:
+            self.close()
+            raise VehicleError(f"{error}; it does not seem to be AirSim") from None
+        if version >= FIRST_COSYS_VERSION:
+            return wire.COSYS
+        arrays = isinstance(self._rpc.call("simGetVehiclePose", self._name), list)
+        return wire.COLOSSEUM if arrays else wire.AIRSIM
+
+    def _find_spawn(self, settings: str) -> tuple[float, float, float]:
+        """AirSim measures each vehicle from its own spawn point; we use the world's origin."""
+        vehicles = json.loads(settings.lstrip("\ufeff") or "{}").get("Vehicles", {})
+        # AirSim keeps vehicles in a sorted map, and the first is the default.
+        spawn = vehicles.get(self._name or min(vehicles, default=""), {})
+        return float(spawn.get("Y", 0)), float(spawn.get("X", 0)), -float(spawn.get("Z", 0))
+
+    def _pose(self) -> Pose:
+        with self._reading("simGetVehiclePose"):
+            reply = self._rpc.call("simGetVehiclePose", self._name)
+            return self._to_world(**self.dialect.unpack("Pose", reply))
+
+    def _to_world(self, position: wire.Struct, orientation: wire.Struct) -> Pose:
+        (x, y, z, yaw), (east, north, up) = wire.from_ned(position, orientation), self._spawn
+        return Pose(x + east, y + north, z + up, yaw)
+
+    @contextmanager
+    def _reading(self, method: str) -> Iterator[None]:
+        try:
+            yield
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise VehicleError(f"{self._rpc.peer} gave a malformed reply to {method}") from None
+
+
+def _relative(body: Pose, camera: Pose) -> Pose:
+    """The camera's pose in the body frame."""
+    reach, bearing = body.range(camera.x, camera.y), body.bearing(camera.x, camera.y)
+    forward, left = reach * math.cos(bearing), reach * math.sin(bearing)
+    return Pose(forward, left, camera.z - body.z, wrap(camera.yaw - body.yaw))
+
+
+def _carrier(camera: Pose, mount: Pose) -> Pose:
+    """The body's pose, from its camera's."""
+    yaw = wrap(camera.yaw - mount.yaw)
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    x, y = camera.x - cos * mount.x + sin * mount.y, camera.y - sin * mount.x - cos * mount.y
+    return Pose(x, y, camera.z - mount.z, yaw)

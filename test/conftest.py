@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+torch.set_num_threads(1)
+
+
+def folder_named_by(variable, what):
+    if not Path(os.environ.get(variable) or "/nonexistent").is_dir():
+        pytest.skip(f"set {variable} to a folder with {what}")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return folder_named_by("VLN_SAMPLES", "openfly/episodes.json and minivla/config.json")
+
+
+@pytest.fixture(scope="session")
+def photos():
+    folder = folder_named_by("VLN_PHOTOS", "OpenCV's aero1.jpg and aero3.jpg")
+    return [folder / "aero1.jpg", folder / "aero3.jpg"]
+
+
+@pytest.fixture(scope="session")
+def official_client():
+    return folder_named_by("VLN_AIRSIM_CLIENT", "the airsim package, as `make test` does")
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    torch.manual_seed(0)

@@ -1,0 +1,84 @@
+"""What several test modules share."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+
+import numpy as np
+
+from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
+from vln_core.view import View
+from vln_sim.airsim_api import AirSimApi
+from vln_sim.scene import Scene, Surfaces, Weather
+from vln_sim.server import Server
+from vln_sim.shapes import box
+from vln_vehicle.airsim.embedded import listen
+from vln_vehicle.airsim.wire import AIRSIM
+
+VLN = [sys.executable, "-m", "vln_tools.cli"]
+ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": "214", "OMP_NUM_THREADS": "1"}
+
+
+def vln(*arguments, timeout=300):
+    command = [*VLN, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, env=ENVIRONMENT)
+
+
+def vln_json(*arguments, **options):
+    done = vln(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def error_of(done):
+    """The one message of a command that refused its input."""
+    assert done.returncode == 2, done.stderr
+    assert "Traceback" not in done.stderr
+    [message] = [line for line in done.stderr.splitlines() if line.lower().startswith("error")]
+    return message
+
+
+def tiny_decoder(**changes):
+    sizes = dict(width=16, layers=2, heads=4, kv_heads=2, mlp=24, vocabulary=512, bos=1)
+    return DecoderConfig(**sizes | changes)
+
+
+def tiny_tower(family, **changes):
+    sizes = dict(width=8, layers=2, heads=2, mlp=32, patch=14, prefix=int(family == "dinov2"))
+    return TowerConfig(family=family, pretrained="none", **sizes | changes)
+
+
+def tiny_paper(**changes):
+    """The paper's shape at a size for tests."""
+    towers = (tiny_tower("dinov2", prefix=5), tiny_tower("siglip"))
+    parts = dict(towers=towers, projector=32, decoder=tiny_decoder(), history=4, lstm=8)
+    return ModelConfig(**parts | changes)
+
+
+def walls(*solids, landmarks=()):
+    """A scene of level ground with red solids on it, which are instances 1, 2, …"""
+    solids = [box(4000, 4000, -1, 0), *solids]
+    instances = np.repeat(np.arange(len(solids), dtype=np.int32), [len(s) for s in solids])
+    colours = np.where(instances[:, None] > 0, [200, 0, 0], [0, 90, 0]).astype(np.float32)
+    flat = np.zeros((len(instances), 2), np.float32)
+    surfaces = Surfaces(
+        np.concatenate(solids).astype(np.float32), colours, flat, 0 * instances, instances
+    )
+    sky = np.array([0, 0, 250], np.float32)
+    ground = np.zeros((2, 2, 3), np.uint8)
+    return Scene("walls", 150, surfaces, ground, Weather(sky, sky, 1e9), list(landmarks))
+
+
+@contextmanager
+def serving(vehicle, dialect=AIRSIM, **wrappers):
+    """Serve a vehicle on a free port. Each wrapper takes a call's answer and gives another."""
+    calls = AirSimApi(vehicle, dialect).calls()
+    for name, wrap in wrappers.items():
+        calls[name] = (calls[name][0], wrap(calls[name][1]))
+    with closing(Server(listen(0), calls)) as server:
+        yield server.port
+
+
+SMALL_VIEW = View(width=32, height=24)

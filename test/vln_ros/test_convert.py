@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from rclpy.serialization import deserialize_message, serialize_message
+
+from vln_core import messages as m
+from vln_core.actions import LEFT, STOP
+from vln_core.frames import Pose
+from vln_core.mission import Ending, Hold, MoveTo
+from vln_core.policy import Decision
+from vln_ros.convert import from_ros, ros_type, to_ros
+
+POSE = Pose(1 / 3, -2.0, 3.0, 0.1)
+
+
+def over_the_wire(message):
+    kind = type(message)
+    return from_ros(kind, deserialize_message(serialize_message(to_ros(message)), ros_type(kind)))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        m.Start("m", "Vole à l’église"),
+        m.State("m", 3, POSE, True),
+        m.Order("m", 3, MoveTo(POSE)),
+        m.Order("m", 3, Hold()),
+        m.Progress("m", 3, POSE, "up", 0.5, "too high", 0.25),
+        m.Abort("m", Ending.FAULT, "why"),
+        m.Outcome("m", Ending.STOPPED, "", [9, 0], [(0.1, 0.2, 0.3)], 2),
+    ],
+)
+def test_a_message_arrives_unchanged(message):
+    assert over_the_wire(message) == message
+
+
+@pytest.mark.parametrize(("action", "command"), [(LEFT, MoveTo(POSE)), (STOP, None)])
+def test_a_proposal_keeps_its_command_and_scores(action, command):
+    arrived = over_the_wire(m.Proposal("m", 1, Decision(action, [0.25, 0.75], [1.0]), command, 0.5))
+    assert (arrived.command, arrived.decision.action[:2]) == (command, action[:2])
+    assert list(arrived.decision.probabilities) == [0.25, 0.75]
+
+
+def test_a_frame_holds_a_standard_rgb8_image_even_from_a_strided_view():
+    pixels = np.arange(36, dtype=np.uint8).reshape(3, 4, 3)[..., ::-1]
+    image = to_ros(m.Frame("m", 0, POSE, pixels)).image
+    assert (image.encoding, image.step, list(image.data[:3])) == ("rgb8", 12, [2, 1, 0])
+    assert (over_the_wire(m.Frame("m", 0, POSE, pixels)).image == pixels).all()

@@ -1,0 +1,84 @@
+import math
+
+import pytest
+
+from vln_core.actions import FORWARD_9, STOP
+from vln_core.component import Host
+from vln_core.frames import Pose
+from vln_core.messages import Abort, Order, Outcome, Proposal, Start, State
+from vln_core.mission import Ending, Hold, MoveTo
+from vln_core.policy import Decision
+from vln_vehicle.supervisor import Supervisor, SupervisorSettings
+
+HERE = Pose(0, 0, 4, 0)
+
+
+def supervising(pose=HERE, **limits):
+    host = Host(Supervisor(SupervisorSettings(**limits)))
+    host.step(0, Start("m", "go"))
+    host.step(0, State("m", 0, pose, False))
+    return host
+
+
+def wish(target, step=0):
+    return Proposal(
+        "m", step, Decision(FORWARD_9 if target else STOP), target and MoveTo(target), 0
+    )
+
+
+def ending_of(outputs):
+    *_, order, outcome = outputs
+    assert order.command == Hold()
+    return outcome.ending
+
+
+@pytest.mark.parametrize(
+    ("pose", "target", "veto"),
+    [
+        (HERE, Pose(9, 0, 4, 0), ""),
+        (HERE, Pose(11, 0, 4, 0), "longer than 10 m"),
+        (HERE, Pose(0, 0, 1, 0), "below the floor of 2 m"),
+        (HERE, Pose(0, 0, 4, math.nan), "not a finite pose"),
+        (Pose(0, 0, 119, 0), Pose(0, 0, 122, 0), "above the ceiling of 120 m"),
+        (Pose(0, 0, -5, 0), Pose(0, 0, -2, 0), ""),
+        (Pose(0, 0, 200, 0), Pose(9, 0, 200, 0), ""),
+    ],
+)
+def test_a_move_is_passed_or_replaced_by_a_hold(pose, target, veto):
+    host = supervising(pose)
+    order, progress = host.step(1, wish(target))
+    assert order == Order("m", 0, Hold() if veto else MoveTo(target))
+    assert progress.veto == veto
+    host.step(2, State("m", 1, pose, False))
+    assert host.step(2, wish(None, 1))[-1].vetoes == bool(veto)
+
+
+def test_each_proposal_is_used_once_and_only_with_its_own_confirmed_pose():
+    host, there = supervising(), Pose(9, 0, 4, 0)
+    assert host.step(0, wish(there))
+    assert host.step(0, wish(there)) == host.step(0) == []
+    assert host.step(0, wish(None, 1)) == []
+    outcome = host.step(0, State("m", 1, there, False))[-1]
+    assert outcome == Outcome("m", Ending.STOPPED, "", [9, 0], [(0, 0, 4), (9, 0, 4)], 0)
+
+
+def test_a_collision_or_the_step_limit_ends_the_mission_for_good():
+    for collided, ending in (True, Ending.COLLISION), (False, Ending.STEP_LIMIT):
+        host = supervising(max_steps=1)
+        host.step(0, wish(HERE))
+        assert ending_of(host.step(0, State("m", 1, HERE, collided))) is ending
+        assert host.step(0, wish(HERE, 1)) == []
+
+
+def test_an_abort_holds_the_vehicle():
+    assert ending_of(supervising().step(0, Abort("m", Ending.CANCELLED, ""))) is Ending.CANCELLED
+
+
+def test_silence_is_a_fault_that_names_the_silent_part():
+    host = supervising(watchdog=5)
+    assert host.step(4.9) == []
+    assert host.step(5.1)[-1].detail == "nothing from the camera or the policy for 5 s"
+    host = supervising(watchdog=5)
+    host.step(3, wish(HERE))
+    assert host.step(7.9) == []
+    assert host.step(8.1)[-1].detail == "nothing from the vehicle for 5 s"
