@@ -1,0 +1,46 @@
+PYTHON ?= python3
+EXTRAS ?= sim
+BIN := .venv/bin
+CLIENT := .venv/airsim-client
+# An editable install copies these, so a change to one of them installs again.
+COPIED := pyproject.toml pins.txt $(shell find packaging launch config src/vln_msgs -type f ! -name '*.pyc') \
+	$(wildcard src/*/package.xml)
+
+.PHONY: demo test lint colcon
+
+demo: .venv/.installed
+	$(BIN)/vln demo
+
+test: .venv/.installed $(CLIENT)
+	VLN_AIRSIM_CLIENT=$(abspath $(CLIENT)) $(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.installed: $(COPIED)
+	test -d .venv || $(PYTHON) -m venv .venv
+	touch .venv/COLCON_IGNORE
+	$(BIN)/pip install --quiet --constraint pins.txt --editable '.[dev]'
+	touch $@
+
+# The official client, for the tests. It needs an old msgpack, so it gets a folder of its own.
+$(CLIENT): | .venv/.installed
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@.part msgpack-rpc-python==0.4.1 \
+		msgpack-python==0.5.6 tornado==4.5.3 backports.ssl-match-hostname==3.7.0.1 \
+		setuptools==75.8.0 wheel==0.45.1
+	PYTHONPATH=$(abspath $@.part) $(BIN)/pip install --quiet --no-deps --upgrade --target $@.part \
+		--no-build-isolation airsim==1.8.1
+	mv $@.part $@
+
+# On a sourced ROS 2. Building with the venv's Python makes the nodes start in it.
+colcon:
+	@test -n "$$AMENT_PREFIX_PATH" || { echo "source your ROS 2 setup.bash first" >&2; exit 2; }
+	$(PYTHON) -m venv --system-site-packages .venv-system
+	touch .venv-system/COLCON_IGNORE
+	.venv-system/bin/pip install --quiet colcon-common-extensions tomli
+	.venv-system/bin/python packaging/system_requirements.py $(EXTRAS) > .venv-system/requirements.txt
+	.venv-system/bin/pip install --quiet --requirement .venv-system/requirements.txt
+	.venv-system/bin/python -m colcon build --base-paths src

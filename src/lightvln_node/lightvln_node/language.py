@@ -1,0 +1,63 @@
+"""Instructions to tokens, refusing what a model could only guess at."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Encoding, Regex, Tokenizer, models, normalizers, pre_tokenizers
+
+from vln_core.errors import InputError
+
+UNKNOWN, BOS = "[UNK]", "[BOS]"
+MAX_CHARACTERS = 8000  # checked first, so that a pasted file is refused without being read
+WORDS_NAMED = 6
+
+
+def word_tokenizer(words: Iterable[str]) -> Tokenizer:
+    """One token per word, whatever the letter case and punctuation."""
+    numbers = {word: number for number, word in enumerate([UNKNOWN, BOS, *words])}
+    tokenizer = Tokenizer(models.WordLevel(numbers, UNKNOWN))
+    tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), normalizers.Lowercase()])
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"\W+"), "removed")
+    return tokenizer
+
+
+def encode(tokenizer: Tokenizer, instruction: str, max_tokens: int) -> Encoding:
+    if len(instruction) > MAX_CHARACTERS:
+        raise InputError(
+            f"the instruction is too long: {len(instruction)} characters, "
+            f"and the limit is {MAX_CHARACTERS}"
+        )
+    if not any(map(str.isalnum, instruction)):
+        raise InputError("the instruction is empty; say where to fly")
+    # A terminal in another encoding leaves lone surrogates, which the tokenizer cannot take.
+    instruction = instruction.encode(errors="replace").decode()
+    encoding = tokenizer.encode(instruction, add_special_tokens=False)
+    if len(encoding) > max_tokens:
+        raise InputError(
+            f"the instruction is too long: {len(encoding)} tokens, and the limit is {max_tokens}"
+        )
+    spans = [span for token, span in zip(encoding.ids, encoding.offsets, strict=True)
+             if token == tokenizer.token_to_id(UNKNOWN)]  # fmt: skip
+    if words := list(dict.fromkeys(instruction[start:end].lower() for start, end in spans)):
+        named = ", ".join(_with_hint(word, tokenizer) for word in words[:WORDS_NAMED])
+        more = f" and {len(words) - WORDS_NAMED} more words" if len(words) > WORDS_NAMED else ""
+        raise InputError(f"this model does not know {named}{more}; reword the instruction")
+    return encoding
+
+
+def pad(
+    encodings: Sequence[Encoding], multiple: int = 1
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Token numbers padded on the right, and which of them are valid."""
+    lengths = np.array([len(encoding) for encoding in encodings])
+    valid = np.arange(-(-lengths.max() // multiple) * multiple) < lengths[:, None]
+    tokens = np.zeros(valid.shape, np.int64)
+    tokens[valid] = [token for encoding in encodings for token in encoding.ids]
+    return tokens, valid
+
+
+def _with_hint(word: str, tokenizer: Tokenizer) -> str:
+    nearest = get_close_matches(word, sorted(tokenizer.get_vocab()), n=1, cutoff=0.78)
+    return f"'{word[:40]}'" + (f" (did you mean '{nearest[0]}'?)" if nearest else "")

@@ -1,0 +1,1 @@
+"""The network. Equation numbers are the paper's."""

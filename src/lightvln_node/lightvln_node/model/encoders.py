@@ -1,0 +1,107 @@
+"""Frames to patch features X (section III-A): the paper's two frozen towers, or convolutions."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from lightvln_node.presets import ModelConfig, TowerConfig
+
+STATISTICS = {
+    "dinov2": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+    "siglip": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
+}
+
+
+def patchify(frames: Tensor, size: int) -> Tensor:
+    """batch × height × width × RGB to batch × rows × columns × (a patch's values, row by row)."""
+    batch, height, width, _ = frames.shape
+    patches = frames.reshape(batch, height // size, size, width // size, 3 * size)
+    return patches.transpose(2, 3).flatten(3)
+
+
+class Block(nn.Module):
+    def __init__(self, config: TowerConfig) -> None:
+        super().__init__()
+        width, self.heads = config.width, config.heads
+        self.norm1, self.norm2 = nn.LayerNorm(width, 1e-6), nn.LayerNorm(width, 1e-6)
+        self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.up, self.down = nn.Linear(width, config.mlp), nn.Linear(config.mlp, width)
+        self.gelu = nn.GELU(config.gelu)
+
+    def forward(self, x: Tensor) -> Tensor:
+        q, k, v = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        x = x + self.out(F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2))
+        return x + self.down(self.gelu(self.up(self.norm2(x))))
+
+
+class Tower(nn.Module):
+    """A vision transformer. DINOv2's layer scales are folded into `out` and `down` on loading."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, config: TowerConfig, model: ModelConfig) -> None:
+        super().__init__()
+        self.patch, self.grid = config.patch, model.grid
+        self.own_grid = (model.view.height // config.patch, model.view.width // config.patch)
+        mean, deviation = 255 * torch.tensor(STATISTICS[config.family])
+        self.register_buffer("mean", mean, persistent=False)
+        self.register_buffer("deviation", deviation, persistent=False)
+        self.embed = nn.Linear(3 * config.patch**2, config.width)
+        self.positions = nn.Parameter(
+            torch.zeros(self.own_grid[0] * self.own_grid[1], config.width)
+        )
+        self.prefix = nn.Parameter(torch.zeros(config.prefix, config.width))
+        self.blocks = nn.Sequential(*(Block(config) for _ in range(config.layers)))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        pixels = ((frames.float() - self.mean) / self.deviation).to(self.positions.dtype)
+        x = self.embed(patchify(pixels, self.patch).flatten(1, 2)) + self.positions
+        x = self.blocks(torch.cat([self.prefix.expand(len(x), -1, -1), x], dim=1))
+        x = x[:, len(self.prefix) :]
+        if self.own_grid != self.grid:  # siglip-base has 14 × 14 patches
+            planes = x.unflatten(1, self.own_grid).permute(0, 3, 1, 2)
+            x = F.interpolate(planes, self.grid, mode="bilinear").flatten(2).transpose(1, 2)
+        return x
+
+
+class Towers(nn.ModuleList):
+    def forward(self, frames: Tensor) -> Tensor:
+        return torch.cat([tower(frames) for tower in self], dim=-1)
+
+
+class Convolution(nn.Module):
+    """3 × 3, normalised and rectified. The kernel is kept as a matrix, which Muon needs."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        super().__init__()
+        self.stride = stride
+        self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
+        self.norm = nn.BatchNorm2d(outputs, momentum=0.02)
+
+    def forward(self, x: Tensor) -> Tensor:
+        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
+        return F.relu(self.norm(F.conv2d(x, kernel, stride=self.stride, padding=1)), inplace=True)
+
+
+class Convolutions(nn.Module):
+    def __init__(self, channels: tuple[int, int, int], grid: tuple[int, int]) -> None:
+        super().__init__()
+        first, second, width = channels
+        self.embed = nn.Linear(27, first)
+        self.shrink = nn.Sequential(Convolution(first, second, 2), Convolution(second, width, 2))
+        self.blocks = nn.ModuleList(Convolution(width, width) for _ in range(3))
+        self.positions = nn.Parameter(0.2 * torch.randn(grid[0] * grid[1], width))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        pixels = patchify(frames, 3).to(self.positions.dtype).sub_(128).div_(64)
+        x = self.shrink(F.relu(self.embed(pixels), inplace=True).permute(0, 3, 1, 2))
+        for block in self.blocks:
+            x = x + block(x)
+        return x.flatten(2).transpose(1, 2) + self.positions.to(x.dtype)
+
+
+def build_encoder(config: ModelConfig) -> nn.Module:
+    if config.convolutions:
+        return Convolutions(config.convolutions, config.grid)
+    return Towers(Tower(tower, config) for tower in config.towers)

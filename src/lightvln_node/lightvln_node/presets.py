@@ -1,0 +1,148 @@
+"""The model's configuration, and its three presets."""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from vln_core.config import Config
+from vln_core.view import View
+
+REGIONS = (4, 8)  # rows and columns of the 32 regions
+
+
+class TowerConfig(Config):
+    family: Literal["dinov2", "siglip"]
+    pretrained: str
+    width: PositiveInt
+    layers: PositiveInt
+    """One fewer than the pretrained model has: features come from its last block but one."""
+    heads: PositiveInt
+    mlp: PositiveInt
+    patch: PositiveInt
+    prefix: NonNegativeInt = 0
+    """Class and register tokens."""
+    gelu: Literal["none", "tanh"] = "none"
+
+
+class DecoderConfig(Config):
+    pretrained: str | None = None
+    width: PositiveInt
+    layers: PositiveInt
+    heads: PositiveInt
+    kv_heads: PositiveInt
+    mlp: PositiveInt
+    vocabulary: PositiveInt
+    bos: NonNegativeInt
+    rope_theta: PositiveFloat = 1e6
+    eps: PositiveFloat = 1e-6
+    qkv_bias: bool = True
+    """True for Qwen2, false for Llama, which are otherwise the same."""
+
+
+class Additions(Config):
+    """Departures from the paper. With all of them off, the model is the paper's."""
+
+    instruction_lstm: bool = False
+    """Read the instruction with a bidirectional LSTM."""
+    recurrence: bool = False
+    """Summarise history with an LSTM in place of the temporal MLP."""
+    previous_actions: bool = False
+    """Add the action taken to each history token."""
+    film: bool = False
+    """Scale and shift patches by the instruction, and score them with a head of their own."""
+    act_context: bool = False
+    """Add the refined instruction, the history summary and the best patches to ACT."""
+    dither_guard: bool = False
+    """Forbid a fourth action in a row that undoes the one before."""
+
+
+class ModelConfig(Config):
+    view: View = View()
+    grid: tuple[PositiveInt, PositiveInt] = (16, 16)
+    """Rows and columns of patches."""
+    towers: tuple[TowerConfig, ...] = ()
+    convolutions: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
+    """Channels of a small trainable encoder, which takes the towers' place."""
+    projector: PositiveInt
+    decoder: DecoderConfig
+    history: PositiveInt = 16
+    history_heads: PositiveInt = 8
+    memory: bool = True
+    """False in the single-frame Base policy."""
+    lstm: PositiveInt = 128
+    max_tokens: PositiveInt = 512
+    action_space: Literal["openfly"] = "openfly"
+    additions: Additions = Additions()
+
+    @property
+    def features(self) -> int:
+        """The paper's d_r."""
+        return self.convolutions[-1] if self.convolutions else sum(t.width for t in self.towers)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "ModelConfig":
+        if bool(self.towers) == bool(self.convolutions):
+            raise ValueError("give either towers or convolutions")
+        if self.grid[0] % REGIONS[0] or self.grid[1] % REGIONS[1]:
+            raise ValueError(f"a grid of {self.grid} does not divide into {REGIONS} regions")
+        if self.convolutions and (self.view.height, self.view.width) != (
+            12 * self.grid[0],
+            12 * self.grid[1],
+        ):
+            raise ValueError("the convolutions need a view of 12 pixels per patch")
+        decoder = self.decoder
+        if self.features % self.history_heads or decoder.width % decoder.heads:
+            raise ValueError("a width does not divide by its number of heads")
+        if decoder.heads % decoder.kv_heads or decoder.bos >= decoder.vocabulary:
+            raise ValueError("the decoder's kv_heads or bos is out of range")
+        return self
+
+
+PRESETS = {
+    "nano": ModelConfig(
+        view=View(width=192, height=96, crop=True),
+        grid=(8, 16),
+        convolutions=(24, 48, 96),
+        projector=128,
+        decoder=DecoderConfig(
+            width=64, layers=2, heads=2, kv_heads=2, mlp=128, vocabulary=512, bos=1, rope_theta=1e4
+        ),
+        max_tokens=128,
+        additions=Additions(**dict.fromkeys(Additions.model_fields, True)),
+    ),
+    "small": ModelConfig(
+        towers=(
+            TowerConfig(
+                family="dinov2", pretrained="facebook/dinov2-small",
+                width=384, layers=11, heads=6, mlp=1536, patch=14, prefix=1,
+            ),
+            TowerConfig(
+                family="siglip", pretrained="google/siglip-base-patch16-224",
+                width=768, layers=11, heads=12, mlp=3072, patch=16, gelu="tanh",
+            ),
+        ),
+        projector=2304,
+        decoder=DecoderConfig(
+            pretrained="HuggingFaceTB/SmolLM2-135M-Instruct",
+            width=576, layers=30, heads=9, kv_heads=3, mlp=1536, vocabulary=49152, bos=1,
+            rope_theta=1e5, eps=1e-5, qkv_bias=False,
+        ),
+    ),
+    "paper": ModelConfig(
+        towers=(
+            TowerConfig(
+                family="dinov2", pretrained="facebook/dinov2-with-registers-large",
+                width=1024, layers=23, heads=16, mlp=4096, patch=14, prefix=5,
+            ),
+            TowerConfig(
+                family="siglip", pretrained="google/siglip-so400m-patch14-224",
+                width=1152, layers=26, heads=16, mlp=4304, patch=14,
+            ),
+        ),
+        projector=8704,
+        decoder=DecoderConfig(
+            pretrained="Qwen/Qwen2.5-0.5B-Instruct",
+            width=896, layers=24, heads=14, kv_heads=2, mlp=4864, vocabulary=151936, bos=151643,
+        ),
+    ),
+}  # fmt: skip

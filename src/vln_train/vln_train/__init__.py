@@ -1,0 +1,1 @@
+"""Training: one loop, and each model's data, losses and stages."""

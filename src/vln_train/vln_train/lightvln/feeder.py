@@ -1,0 +1,90 @@
+"""Fresh training data from a second process, which makes the next round during this one."""
+
+import copy
+import multiprocessing
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar
+
+import torch
+from tokenizers import Tokenizer
+
+from lightvln_node.model.network import LightVLN
+from vln_core.episode import Episode
+from vln_core.processes import die_with_parent, keep_freed_memory
+from vln_sim.scene import Scene
+from vln_sim.town import town, town_of
+from vln_train.lightvln.batches import Array
+from vln_train.lightvln.recipe import Stage
+from vln_train.loop import Update
+
+TOWNS_AT_ONCE = 24  # each round replaces one
+
+
+@dataclass
+class Collector:
+    ROUND: ClassVar[int]  # updates that are made together, with one copy of the weights
+
+    model: LightVLN
+    tokenizer: Tokenizer
+    stage: Stage
+    towns: int
+    episodes: Sequence[Episode]  # if there are none, they are generated
+    seed: str
+    size: int  # this process's share of the stage's batch
+    trained: bool  # whether the policy can fly already
+
+    def collect(self, steps: range, random: Random) -> list[Update]:
+        raise NotImplementedError
+
+    def scene(self, steps: range, random: Random) -> Scene:
+        place = steps.start // self.ROUND + random.randrange(TOWNS_AT_ONCE)
+        if self.episodes:
+            scenes = list(dict.fromkeys(episode.scene for episode in self.episodes))
+            return town_of(scenes[place % len(scenes)])
+        return town((Random(self.seed).randrange(self.towns) + place) % self.towns)
+
+
+class Feeder:
+    def __init__(self, collector: Collector) -> None:
+        self._model, self._round = collector.model, collector.ROUND
+        twin = copy.copy(collector)
+        twin.model = copy.deepcopy(collector.model).cpu().eval()
+        context = multiprocessing.get_context("spawn")
+        self._pool = ProcessPoolExecutor(1, context, _install, (twin, self._model.act.device))
+
+    def updates(self, steps: range) -> Generator[Update, None, None]:
+        rounds = [steps[start : start + self._round] for start in range(0, len(steps), self._round)]
+        coming = self._start(rounds[0])
+        for following in rounds[1:]:
+            current, coming = coming, self._start(following)
+            yield from current.result()
+        yield from coming.result()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def _start(self, steps: range) -> Future[list[Update]]:
+        frozen = {name for name, p in self._model.named_parameters() if not p.requires_grad}
+        state = self._model.state_dict()
+        weights = {name: t.cpu().numpy().copy() for name, t in state.items() if name not in frozen}
+        return self._pool.submit(_collect, weights, steps)
+
+
+_collector: Collector  # in the second process
+
+
+def _install(collector: Collector, device: torch.device) -> None:
+    global _collector
+    die_with_parent()
+    keep_freed_memory()
+    torch.set_num_threads(max(1, torch.get_num_threads() // 2))
+    collector.model.to(device)
+    _collector = collector
+
+
+def _collect(weights: dict[str, Array], steps: range) -> list[Update]:
+    _collector.model.load_state_dict({n: torch.from_numpy(w) for n, w in weights.items()}, False)
+    return _collector.collect(steps, Random(f"{_collector.seed}/{steps.start}"))

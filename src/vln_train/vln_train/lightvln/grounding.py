@@ -1,0 +1,117 @@
+"""Grounding: learning to see landmarks and to find them by name, before learning to fly.
+
+The frames of one flight are nearly alike, so they teach an encoder slowly. These are unrelated.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from random import Random
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from lightvln_node import language
+from lightvln_node.model.network import LightVLN
+from vln_core.frames import Pose
+from vln_sim import wording
+from vln_sim.landmarks import COLOURS, KINDS, Landmark
+from vln_sim.scene import Scene
+from vln_train.lightvln.batches import Array
+from vln_train.lightvln.feeder import Collector
+from vln_train.lightvln.labels import RESIZED_SHARE, look, patch_labels
+from vln_train.loop import Update
+
+PHRASES = 4  # per frame
+MASK_WEIGHT = 10.0
+_OUTPUTS = [1 + len(KINDS), 1 + len(COLOURS), 1]
+
+
+@dataclass
+class Pictures:
+    frames: Array
+    classes: Array  # frames × patches × 2: 1 + the nearest landmark's kind and colour, or zeros
+    depth: Array  # frames × patches: the logarithm of the nearest surface's depth
+    tokens: Array  # `PHRASES` rows for each frame
+    valid: Array
+    masks: Array  # for each phrase, how surely its landmark is in each patch
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+
+class Photographer(Collector):
+    ROUND = 32
+
+    def collect(self, steps: range, random: Random) -> list[Update]:
+        sizes = [min(self.stage.micro_batch, self.size - start)
+                 for start in range(0, self.size, self.stage.micro_batch)]  # fmt: skip
+        return [[self._pictures(size, steps, random) for size in sizes] for _ in steps]
+
+    def _pictures(self, count: int, steps: range, random: Random) -> Pictures:
+        config, rows, encodings = self.model.config, [], []
+        for _ in range(count):
+            scene = self.scene(steps, random)
+            picture = look(
+                scene, _viewpoint(scene, random), config.view, random.random() < RESIZED_SHARE
+            )
+            cover, nearest, depth = patch_labels(scene, picture, config.grid)
+            seen = [scene.landmarks[n - 1] for n in np.unique(nearest) if n] or scene.landmarks
+            named = [_to_name(scene, seen, random) for _ in range(PHRASES)]
+            encodings += [self.tokenizer.encode(wording.name(each, random)) for each in named]
+            masks = cover[[scene.landmarks.index(each) for each in named]]
+            rows.append((config.view.fit(picture.rgb), _classes(scene)[nearest], depth, masks))
+        frames, classes, depths, masks = map(np.stack, zip(*rows, strict=True))
+        return Pictures(frames, classes, np.log(depths / 40), *language.pad(encodings, 8), masks)
+
+
+class GroundingObjective(nn.Module):
+    def __init__(self, model: LightVLN) -> None:
+        super().__init__()
+        self.model = model
+        self.heads = nn.Linear(model.config.features, sum(_OUTPUTS))  # checkpoints leave it out
+
+    def forward(self, batch: Pictures) -> dict[str, Tensor]:
+        model = self.model
+        tensor = partial(torch.as_tensor, device=model.act.device)
+        features = model.encoder(tensor(batch.frames))
+        # Classes go down the rows: softmax is several times faster across a long last dimension.
+        kind, colour, depth = self.heads(features).flatten(0, 1).T.float()[None].split(_OUTPUTS, 1)
+        kinds, colours = tensor(batch.classes).flatten(0, 1).T[:, None]
+        patches = model.projector.hidden(features).repeat_interleave(PHRASES, dim=0)
+        phrases = model.read(tensor(batch.tokens), tensor(batch.valid))
+        _, scores = model.aggregation(patches, phrases.mean, model.projector.last)
+        losses = {
+            "kind": F.cross_entropy(kind, kinds),
+            "colour": F.cross_entropy(colour, colours),
+            "depth": F.smooth_l1_loss(depth.flatten(), tensor(batch.depth).flatten(), beta=0.1),
+        }
+        mask = F.binary_cross_entropy_with_logits(scores.float(), tensor(batch.masks).flatten(0, 1))
+        return {"loss": MASK_WEIGHT * mask + sum(losses.values()), "mask": mask, **losses}
+
+
+def _viewpoint(scene: Scene, random: Random) -> Pose:
+    """Somewhere in the open, roughly facing a landmark."""
+    while True:
+        landmark, yaw = random.choice(scene.landmarks), random.uniform(-math.pi, math.pi)
+        pose = Pose(landmark.x, landmark.y, random.uniform(8, 33), yaw)
+        pose = pose.moved(forward=-random.uniform(15, 130), turn=random.uniform(-1, 1))
+        if scene.is_open(pose.position):
+            return pose
+
+
+def _to_name(scene: Scene, seen: list[Landmark], random: Random) -> Landmark:
+    """Mostly a landmark in the picture; otherwise one that could be mistaken for it."""
+    landmark = random.choice(seen)
+    if random.random() < 0.6:
+        return landmark
+    return random.choice([other for other in scene.landmarks if other.resembles(landmark)])
+
+
+@lru_cache(maxsize=32)
+def _classes(scene: Scene) -> Array:
+    kinds, colours = list(KINDS), list(COLOURS)
+    named = [(kinds.index(each.kind), colours.index(each.colour)) for each in scene.landmarks]
+    return np.array([(-1, -1), *named]) + 1

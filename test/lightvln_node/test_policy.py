@@ -1,0 +1,99 @@
+"""The tuned path chooses what the plain forward pass of training does."""
+
+import numpy as np
+import pytest
+import torch
+
+from helpers import tiny_paper
+from lightvln_node import language
+from lightvln_node.checkpoint import Checkpoint
+from lightvln_node.model.network import LightVLN
+from lightvln_node.policy import LightVLNPolicy
+from lightvln_node.presets import PRESETS, Additions
+from vln_core.actions import OPENFLY
+from vln_sim import wording
+from vln_sim.routes import routes
+from vln_train.lightvln.batches import collate
+from vln_train.lightvln.demonstrations import demonstrate
+from vln_train.lightvln.objective import Objective
+from vln_train.lightvln.recipe import Losses
+
+NANO = Checkpoint.open("nano")
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.fixture(scope="module")
+def flights():
+    return [demonstrate(episode) for episode in routes(range(2), 8)]
+
+
+def fly(policy, flight):
+    frames = [flight.sight(step, policy.model.config).frame for step in range(len(flight.steps))]
+    policy.reset([flight.episode.instruction])
+    return [policy.act([frame])[0] for frame in frames]
+
+
+@torch.no_grad()
+def plain(model, tokenizer, flight, decisions):
+    """All steps at once, from the frames and the actions that were taken."""
+    steps = zip(flight.steps, decisions, strict=True)
+    flight.steps[:] = [step._replace(taken=OPENFLY.index(chosen.action)) for step, chosen in steps]
+    batch = collate([(flight, step) for step in range(len(decisions))], model.config, tokenizer)
+    return Objective(model, Losses()).eval().predict(batch).logits.softmax(dim=-1).numpy()
+
+
+@pytest.mark.parametrize("addition", [None, *Additions.model_fields])
+def test_each_addition_is_a_switch_of_its_own(flights, addition):
+    model = LightVLN(tiny_paper(additions=Additions(**{addition: True} if addition else {})))
+    tokenizer = language.word_tokenizer(wording.vocabulary())
+    decisions = fly(LightVLNPolicy(model, tokenizer, "cpu"), flights[0])
+    assert len(decisions) > model.config.history
+    expected = plain(model, tokenizer, flights[0], decisions)
+    assert np.array([d.probabilities for d in decisions]) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("device", "precision", "rounding"),
+    [
+        ("cpu", "auto", 1e-4),
+        ("cpu", "bfloat16", 0.2),
+        pytest.param("cuda", "auto", 2e-2, marks=needs_gpu),
+        pytest.param("cuda", "bfloat16", 0.2, marks=needs_gpu),
+    ],
+)
+def test_the_trained_policy_takes_the_plain_passs_actions(flights, device, precision, rounding):
+    policy, compared = LightVLNPolicy(NANO.model(), NANO.tokenizer, device, precision), 0
+    for flight in flights:
+        decisions = fly(policy, flight)
+        for decision, row in zip(
+            decisions, plain(NANO.model(), NANO.tokenizer, flight, decisions), strict=True
+        ):
+            second, first = np.sort(row)[-2:]
+            if first - second > rounding:
+                assert np.argmax(decision.probabilities) == row.argmax()
+                compared += 1
+    assert compared > 100
+
+
+def test_memory_resets_and_flights_in_a_batch_do_not_mix(flights):
+    policy = LightVLNPolicy(NANO.model(), NANO.tokenizer, "cpu")
+    alone = [fly(policy, flight) for flight in flights[:2]]
+    assert fly(policy, flights[0]) == alone[0]
+    policy.reset([flight.episode.instruction for flight in flights[:2]])
+    for step in range(6):
+        together = policy.act([f.sight(step, policy.model.config).frame for f in flights[:2]])
+        for decision, own in zip(together, alone, strict=True):
+            assert decision.probabilities == pytest.approx(own[step].probabilities, abs=1e-4)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_step_never_needs_a_value_on_the_host(preset):
+    # A CUDA graph can record only such a step. Meta tensors have no values to give.
+    config = PRESETS[preset]
+    with torch.device("meta"):
+        model = LightVLN(config).eval()
+        tokens = torch.ones(1, 32, dtype=torch.long)
+        frames = torch.zeros(1, config.view.height, config.view.width, 3, dtype=torch.uint8)
+    empty = model.memory.empty(1)
+    _, _, history = model(frames, model.read(tokens, tokens > 0), empty)
+    assert [(t.shape, t.dtype) for t in history] == [(t.shape, t.dtype) for t in empty]

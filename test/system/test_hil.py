@@ -1,0 +1,182 @@
+"""The whole graph, as real processes over real DDS."""
+
+import json
+import signal
+import subprocess
+import time
+import uuid
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+from PIL import Image
+
+from helpers import ENVIRONMENT, VLN, error_of, serving, vln, vln_json
+from lightvln_node.graph import Hil
+from vln_core.errors import InputError
+from vln_core.messages import Start
+from vln_core.mission import Ending
+from vln_core.view import View
+from vln_ros.client import MissionClient
+from vln_sim.routes import route
+from vln_sim.town import FIRST_UNSEEN, town
+from vln_sim.vehicle import SimVehicle
+from vln_tools import evaluate
+from vln_tools.bench.loop import overheads
+from vln_tools.private_graph import private_graph
+from vln_vehicle.airsim.wire import COSYS
+
+SCENE = town(FIRST_UNSEEN)
+EPISODES = [route(SCENE, number) for number in range(8)]
+HIL = "launch", "lightvln_node", "hil.launch.py"
+
+
+@pytest.fixture(scope="module")
+def local():
+    return [flight.outcome for flight in evaluate.fly(evaluate.Trial(device="cpu"), EPISODES)]
+
+
+@pytest.fixture(scope="module")
+def rig():
+    """A graph that flies our own simulator, whose drone tests can put anywhere and slow down."""
+    vehicle = SimVehicle(SCENE, EPISODES[0].start)
+    vehicle.delay = 0
+
+    def slowly(answer):
+        return lambda *arguments: time.sleep(vehicle.delay) or answer(*arguments)
+
+    with (
+        serving(vehicle, COSYS, simSetVehiclePose=slowly) as port,
+        private_graph(Hil(vehicle="airsim", port=port, device="cpu", timeout=2)) as client,
+    ):
+        yield vehicle, client
+
+
+def fly(rig, episode, report=id, delay=0):
+    vehicle, client = rig
+    vehicle.place(SCENE, episode.start)
+    vehicle.delay = delay
+    return client.fly(episode.instruction, report)
+
+
+def test_the_graph_takes_the_same_actions_as_evaluation_mission_after_mission(rig, local):
+    for episode, expected in zip(EPISODES, local, strict=True):
+        outcome = fly(rig, episode)
+        assert (outcome.actions, outcome.ending) == (expected.actions, expected.ending)
+        assert outcome.path[-1] == pytest.approx(expected.path[-1])
+
+
+def test_a_refused_instruction_moves_nothing_and_the_graph_goes_on(rig, local):
+    outcome = fly(rig, EPISODES[0].model_copy(update={"instruction": "fly to the zeppelin"}))
+    assert (outcome.ending, outcome.actions) == (Ending.REFUSED, [])
+    assert "does not know 'zeppelin'" in outcome.detail
+    assert rig[0].pose == EPISODES[0].start
+    assert fly(rig, EPISODES[0]).actions == local[0].actions
+
+
+def test_a_cancelled_mission_stops_moving(rig, local):
+    vehicle, client = rig
+    outcome = fly(rig, EPISODES[0], lambda step: step.step == 1 and client.cancel(), delay=0.2)
+    assert outcome.ending is Ending.CANCELLED
+    assert 2 <= len(outcome.actions) < len(local[0].actions)
+    time.sleep(0.5)
+    pose = vehicle.pose
+    time.sleep(0.5)
+    assert vehicle.pose == pose
+
+
+def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
+    outcome = fly(rig, EPISODES[0], delay=2.5)
+    assert outcome.ending is Ending.FAULT
+    assert "did not answer simSetVehiclePose within 2 s" in outcome.detail
+    time.sleep(1)
+    assert fly(rig, EPISODES[0]).actions == local[0].actions
+
+
+@contextmanager
+def launched(*arguments):
+    """`vln launch`, ready for missions: the process, its nodes by name, and its namespace."""
+    namespace = f"test_{uuid.uuid4().hex}"
+    command = [*VLN, *HIL, f"namespace:={namespace}", *arguments]
+    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as launcher:
+        try:
+            assert any("ready for missions" in line for line in launcher.stderr)
+            children = psutil.Process(launcher.pid).children()
+            yield launcher, {c.cmdline()[2].rpartition(".")[2]: c for c in children}, namespace
+        finally:
+            launcher.terminate()
+
+
+def gone(nodes):
+    _, alive = psutil.wait_procs(nodes.values(), timeout=10)
+    return all(node.status() == psutil.STATUS_ZOMBIE for node in alive)
+
+
+def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local):
+    with launched("device:=cpu") as (launcher, nodes, namespace):
+        assert set(nodes) == {"sim", "camera", "policy", "supervisor", "vehicle", "mission"}
+        assert "is empty" in error_of(vln("fly", "", "--namespace", namespace))
+        result = vln_json("fly", EPISODES[0].instruction, "--namespace", namespace)
+        assert result["actions"] == local[0].actions
+        launcher.send_signal(signal.SIGINT)
+        assert launcher.wait(20) == 130
+        assert gone(nodes)
+        assert "Traceback" not in launcher.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("victim", "how"), [("policy", signal.SIGKILL), ("supervisor", signal.SIGINT)]
+)
+def test_a_nodes_death_ends_the_graph_with_a_failure(victim, how):
+    with launched() as (launcher, nodes, _):
+        nodes[victim].send_signal(how)
+        assert launcher.wait(20) == 1
+        assert gone(nodes)
+        assert f"the {victim} node ended" in launcher.stderr.read()
+
+
+def test_killing_the_launcher_leaves_nothing_behind():
+    with launched() as (launcher, nodes, _):
+        launcher.kill()
+        assert gone(nodes)
+
+
+def test_a_second_mission_is_turned_away_while_one_flies():
+    with launched() as (_, nodes, namespace), closing(MissionClient(namespace, 214)) as client:
+        client.connect(20)
+        nodes["policy"].suspend()
+        command = [*VLN, "fly", "go to the red dome", "--namespace", namespace]
+        starts = []
+        client.listen(Start, starts.append)
+        with subprocess.Popen(command, env=ENVIRONMENT) as first:
+            assert client.wait(lambda: starts, 20)
+            with pytest.raises(InputError, match="flying another mission"):
+                client.fly("go to the blue dome")
+            first.send_signal(signal.SIGINT)  # which cancels it
+        nodes["policy"].resume()
+        assert client.fly(EPISODES[0].instruction).actions
+
+
+def test_an_instruction_is_flown_as_typed_and_then_the_graph_exits(local):
+    text = f"""{EPISODES[0].instruction}: "'# {{[$(]}} \\ %"""
+    done = vln(*HIL, f"instruction:={text}", f"namespace:=test_{uuid.uuid4().hex}", "device:=cpu")
+    assert done.returncode == 0, done.stderr
+    assert f"stopped after {len(local[0].actions)} steps" in done.stderr
+
+
+def test_two_demos_at_once_reach_their_goals_and_leave_pictures():
+    commands = [[*VLN, "demo", "--json", "--route", route] for route in "01"]
+    demos = [subprocess.Popen(c, stdout=subprocess.PIPE, env=ENVIRONMENT) for c in commands]
+    for demo in demos:
+        result = json.loads(demo.communicate(timeout=200)[0])
+        assert (result["success"], result["ending"]) == (True, "stopped")
+        assert Image.open(result["camera"]).n_frames == result["steps"]
+        assert Image.open(result["route"]).width == 800
+    assert len(list(Path("runs").iterdir())) == 2
+
+
+def test_the_loop_benchmark_times_every_decision(local):
+    seconds = overheads(View(), missions=2)
+    assert len(seconds) > 0.8 * sum(len(outcome.actions) - 1 for outcome in local[:2])
+    assert min(seconds) > 0

@@ -1,0 +1,52 @@
+"""The shipped weights against the published benchmark."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from helpers import error_of, vln, vln_json
+
+
+@pytest.fixture(scope="module")
+def unseen(tmp_path_factory):
+    file = tmp_path_factory.mktemp("episodes") / "unseen.json"
+    made = vln_json(
+        "episodes", "route", "--towns", "1000000-1000029", "--count", 300, "--out", file
+    )
+    assert (made["episodes"], made["towns"]) == (300, 30)
+    return file
+
+
+@pytest.mark.parametrize(
+    ("options", "least", "most"),
+    [
+        ("", 0.9, 1),
+        ("--agent expert", 0.98, 1),
+        ("--control blind", 0, 0.2),
+        ("--control swapped", 0, 0.2),
+        ("--agent random", 0, 0.2),
+        ("--agent forward", 0, 0.2),
+        ("--agent stop", 0, 0),
+    ],
+)
+def test_success_in_unseen_towns(unseen, options, least, most):
+    result = vln_json("eval", "lightvln", "--episodes", unseen, *options.split())
+    assert result["summary"]["episodes"] == 300
+    assert least <= result["summary"]["sr"] <= most
+
+
+def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
+    episodes = json.loads(unseen.read_text())["episodes"][40::-20]
+    Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
+    command = "eval", "lightvln", "--episodes", "few.json", "--out", "out"
+    result = vln_json(*command, "--agent", "expert")
+    written = Path("out/flights.jsonl").read_text()
+    flights = [json.loads(line) for line in written.splitlines()]
+    ids = [episode["id"] for episode in episodes]
+    assert [f["episode"] for f in flights] == [f["episode"] for f in result["flights"]] == ids
+    assert (flights[0]["path"][-1], flights[0]["actions"][-1]) == (episodes[0]["goal"], 0)
+
+    assert "--force" in error_of(vln(*command, "--agent", "stop"))
+    assert Path("out/flights.jsonl").read_text() == written
+    assert vln_json(*command, "--agent", "stop", "--force")["summary"]["immediate_stops"] == 3

@@ -1,0 +1,196 @@
+import json
+import math
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from helpers import tiny_decoder, tiny_paper
+from lightvln_node import language
+from lightvln_node.checkpoint import Checkpoint
+from lightvln_node.model.network import LightVLN
+from lightvln_node.presets import Additions
+from vln_core.errors import InputError
+from vln_core.resources import share
+from vln_sim import wording
+from vln_sim.routes import routes
+from vln_sim.town import FIRST_UNSEEN
+from vln_tools.bench.stock import stock_decoder, stock_tower
+from vln_train.lightvln import stages
+from vln_train.lightvln.batches import collate
+from vln_train.lightvln.demonstrations import Demonstrations, cache_history, demonstrate
+from vln_train.lightvln.objective import Objective, leg_loss
+from vln_train.lightvln.recipe import Lora, Losses, Recipe, Stage
+from vln_train.lightvln.train import Run, fresh_model
+from vln_train.loop import Schedule
+
+TOKENIZER = language.word_tokenizer(wording.vocabulary())
+
+
+def weights_of(run, stage):
+    return load_file(run / stage / "checkpoint/model.safetensors")
+
+
+@pytest.fixture(scope="module")
+def paper_recipe(tmp_path_factory):
+    """The paper's recipe over tiny pretrained parts, in the published layouts."""
+    folder, config = tmp_path_factory.mktemp("parts"), tiny_paper().model_dump()
+    parts = [
+        *(stock_tower(t, t.layers + 1) for t in tiny_paper().towers),
+        stock_decoder(tiny_decoder()),
+    ]
+    for number, (part, settings) in enumerate(
+        zip(parts, [*config["towers"], config["decoder"]], strict=True)
+    ):
+        (folder / str(number)).mkdir()
+        save_file(part.state_dict(), folder / f"{number}/model.safetensors")
+        settings["pretrained"] = str(folder / str(number))
+    TOKENIZER.save(str(folder / "2/tokenizer.json"))
+    short = {"steps": 4, "batch": 6, "micro_batch": 4, "schedule": Schedule(save_every=2)}
+    shipped = Recipe.read(share("vln_train") / "config/training/lightvln_paper.yaml")
+    changes = {"model": config, "towns": 2, "demonstrations": 2}
+    return shipped.model_copy(
+        update=changes | {"stages": [s.model_copy(update=short) for s in shipped.stages]}
+    )
+
+
+@pytest.fixture(scope="module")
+def paper_run(paper_recipe, tmp_path_factory):
+    out = tmp_path_factory.mktemp("run")
+    Run(paper_recipe, out).train()
+    return out
+
+
+def test_the_shipped_paper_recipe_has_the_papers_numbers():
+    recipe = Recipe.read(share("vln_train") / "config/training/lightvln_paper.yaml")
+    assert [(s.name, s.epochs, s.batch) for s in recipe.stages] == [
+        ("base", 3, 256), ("stage1", 1, 256), ("stage2", 4, 256),
+    ]  # fmt: skip
+    assert recipe.lora == Lora(rank=64, alpha=16, dropout=0.05)
+    assert recipe.model_settings().additions == Additions()
+    model = LightVLN(tiny_paper())
+    [adam] = stages.optimizers(model, torch.nn.Linear(1, 1), recipe.stages[2])
+    rates = {id(p): group["lr"] for group in adam.param_groups for p in group["params"]}
+    parameters = model.memory.tokenizer.seed, model.projector.last.bias, model.memory.bos, model.act
+    assert [rates[id(parameter)] for parameter in parameters] == [1e-4, 1e-4, 5e-5, 2e-4]
+
+
+def test_schedules():
+    cosine = [Schedule().factor(step, 200) for step in (0, 5, 6, 103, 199)]
+    assert cosine == pytest.approx([1 / 6, 1, 1, 0.5, 0], abs=1e-4)
+    assert [Schedule(decay="linear").factor(step, 200) for step in (100, 150)] == [1, 0.5]
+
+
+def test_each_stage_changes_just_what_the_paper_trains(paper_recipe, paper_run):
+    torch.manual_seed(paper_recipe.seed)
+    before = fresh_model(paper_recipe.model_settings())[0].state_dict()
+    expected = {
+        "1-base": {"projector", "aggregation", "decoder", "action"},
+        "2-stage1": {"tokenizer", "memory"},
+        "3-stage2": {"projector", "memory", "conditioning", "aggregation", "decoder", "action"},
+    }
+    for stage, groups in expected.items():
+        after = weights_of(paper_run, stage)
+        changed = [name for name in after if not torch.equal(before[name], after[name])]
+        assert {stages.group_of(name) for name in changed} == groups
+        assert not [name for name in changed if "decoder" in name and "norm" in name]  # only LoRA
+        assert Checkpoint.open(str(paper_run / stage)).card.model.memory == (stage != "1-base")
+        before = after
+
+
+def interrupt_at(stage, step):
+    def progress(name, _steps, done, _figures):
+        if (name, done) == (stage, step):
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(paper_recipe, paper_run, tmp_path):
+    for stage in "base", "stage2":
+        with pytest.raises(KeyboardInterrupt):
+            Run(paper_recipe, tmp_path, progress=interrupt_at(stage, 3)).train()
+    steps = []
+    Run(paper_recipe, tmp_path, progress=lambda *report: steps.append(report[2])).train()
+    assert steps == [3, 4]
+    torch.testing.assert_close(
+        weights_of(tmp_path, "3-stage2"), weights_of(paper_run, "3-stage2"), rtol=0, atol=0
+    )
+    with pytest.raises(InputError, match="other settings"):
+        Run(paper_recipe.model_copy(update={"seed": 1}), tmp_path).train()
+
+
+def test_the_history_cache_gives_what_encoding_past_frames_gives(tmp_path):
+    model, flights = LightVLN(tiny_paper()), [demonstrate(e) for e in routes(range(1), 2)]
+    objective, samples = (
+        Objective(model, Losses()),
+        [(flights[1], 7), (flights[0], 0), (flights[0], 2)],
+    )
+    uncached = collate(samples, model.config, TOKENIZER)
+    cache_history(flights, model, tmp_path / "cache.npy")
+    cached = collate(samples, model.config, TOKENIZER)
+    assert (len(uncached.places), len(cached.places)) == (8, 3)
+    logits = [objective.predict(batch).logits for batch in (cached, uncached)]
+    torch.testing.assert_close(*logits, atol=1e-3, rtol=0)
+
+
+def test_an_epoch_shows_each_step_once_across_processes():
+    flights = [demonstrate(episode) for episode in routes(range(2), 2)]
+    stage, config = Stage(name="base", batch=16), tiny_paper(memory=False)
+    parts = [Demonstrations(flights, config, TOKENIZER, stage, 0, rank, 2) for rank in (0, 1)]
+    seen = [
+        a
+        for part in parts
+        for u in part.updates(range(part.per_epoch))
+        for b in u
+        for a in b.advised
+    ]
+    assert sorted(seen) == sorted(step.advised for flight in flights for step in flight.steps)
+
+
+def test_the_leg_loss_is_zero_only_for_even_attention_on_the_landmarks_words():
+    words = torch.tensor([[False, True, True, False]])
+    assert leg_loss(torch.tensor([[-99.0, 1, 1, -torch.inf]]), words) == pytest.approx(0, abs=1e-6)
+    assert leg_loss(torch.zeros(1, 4), words) == pytest.approx(math.log(2))
+
+
+def test_grounding_and_dagger_learn_and_resume_exactly(tmp_path):
+    fast = {"rate": 5e-3, "muon": True, "losses": Losses(leg=0.5, mask=10, target=1)}
+    recipe = Recipe(
+        preset="nano",
+        towns=2,
+        stages=[
+            Stage(name="grounding", steps=100, batch=4, **fast),
+            Stage(name="dagger", steps=12, batch=2, schedule=Schedule(save_every=9), **fast),
+        ],
+    )
+    Run(recipe, tmp_path / "whole").train()
+    log = (tmp_path / "whole/1-grounding/log.jsonl").read_text()
+    first, second = map(json.loads, log.splitlines())
+    assert second["loss"] < 0.7 * first["loss"]
+
+    start, dagger = (
+        str(tmp_path / "whole/1-grounding"),
+        recipe.model_copy(update={"stages": recipe.stages[1:]}),
+    )
+    with pytest.raises(InputError, match="untrained action head"):
+        Checkpoint.open_trained(start)
+    with pytest.raises(KeyboardInterrupt):
+        Run(dagger, tmp_path / "parts", start, progress=interrupt_at("dagger", 10)).train()
+    Run(dagger, tmp_path / "parts", start).train()
+    whole, parts = (
+        weights_of(tmp_path / "whole", "2-dagger"),
+        weights_of(tmp_path / "parts", "1-dagger"),
+    )
+    assert all(np.array_equal(whole[name], parts[name]) for name in whole)
+
+
+def test_unseen_towns_are_never_trained_on(tmp_path):
+    recipe = Recipe(preset="nano", stages=[Stage(name="base")])
+    with pytest.raises(InputError, match="unseen town"):
+        Run(
+            recipe, tmp_path, episodes=list(routes(range(FIRST_UNSEEN, FIRST_UNSEEN + 1), 1))
+        ).train()
+    with pytest.raises(InputError, match="towns=1000001"):
+        Recipe.parse(recipe.model_dump() | {"towns": FIRST_UNSEEN + 1}, "recipe")
