@@ -10,12 +10,20 @@ stages:
     muon: true
     weight_decay: 0.03
     schedule: {warmup: 0.01, decay: linear}
+  - name: reading
+    steps: 1200
+    batch: 32
+    micro_batch: 32
+    rate: 6e-3
+    muon: true
+    weight_decay: 0.03
+    schedule: {warmup: 0.01, decay: linear}
   - name: dagger
-    steps: 5000
+    steps: 4000
     batch: 8             # whole flights
     micro_batch: 8
     rate: 4e-3
-    rates: {encoder: 0}  # frozen, as the paper's towers are
+    rates: {encoder: 0, words: 1e-3, projector: 2e-3, aggregation: 2e-3}  # 0 freezes
     muon: true
     weight_decay: 0.03
     schedule: {warmup: 0.01, decay: linear}

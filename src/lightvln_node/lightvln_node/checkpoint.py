@@ -29,7 +29,7 @@ class Training(Config):
 
     @property
     def trains_head(self) -> bool:
-        return self.steps > 0 and self.stage not in ("grounding", "stage1")
+        return self.steps > 0 and self.stage in ("base", "stage2", "dagger")
 
 
 class Card(Config):

@@ -18,6 +18,15 @@ class Instruction(NamedTuple):
     mean: Tensor  # e_G
     keys: Tensor  # E_L W_k^T
 
+    def rows(self, numbers: Tensor) -> "Instruction":
+        return Instruction(*(part.index_select(0, numbers) for part in self))
+
+    def select(self, query: Tensor) -> tuple[Tensor, Tensor]:
+        """Equation 3's attention over the words, and its logits."""
+        logits = (query[:, None] @ self.keys.mT)[:, 0] / query.shape[-1] ** 0.5
+        logits = logits.masked_fill(~self.valid, -torch.inf)
+        return (logits.softmax(dim=-1)[:, None] @ self.embeddings)[:, 0], logits
+
 
 class Conditioning(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
@@ -38,9 +47,7 @@ class Conditioning(nn.Module):
             summary = self.temporal(history.state[:, 0])
         else:
             summary = self.temporal(history.tokens.mT)[..., 0]  # (2)
-        logits = (self.query(summary)[:, None] @ instruction.keys.mT)[:, 0]
-        logits = (logits / summary.shape[-1] ** 0.5).masked_fill(~instruction.valid, -torch.inf)
-        selected = (logits.softmax(dim=-1)[:, None] @ instruction.embeddings)[:, 0]  # (3)
+        selected, logits = instruction.select(self.query(summary))  # (3)
         if not self.recurrent:  # an LSTM's empty state already means "the first leg"
             selected = torch.where(history.valid[:, -1:], selected, instruction.mean)
         return instruction.mean + self.gamma * (selected - instruction.mean), summary, logits  # (4)

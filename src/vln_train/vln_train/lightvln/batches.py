@@ -79,7 +79,7 @@ def collate(
     leg_words = np.zeros((len(own), tokens.shape[1]), bool)
     for row, (flight, step) in zip(leg_words, own, strict=True):
         leg = flights[flight].episode.legs[flights[flight].steps[step].leg]
-        row[_overlapping(encodings[flight], *leg.words)] = True
+        row[tokens_within(encodings[flight], *leg.words)] = True
     return Batch(
         tokens,
         valid,
@@ -92,7 +92,7 @@ def collate(
     )
 
 
-def _overlapping(encoding: Encoding, start: int, end: int) -> list[int]:
+def tokens_within(encoding: Encoding, start: int, end: int) -> list[int]:
     return [i for i, (first, last) in enumerate(encoding.offsets) if first < end and last > start]
 
 

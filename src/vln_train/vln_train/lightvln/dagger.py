@@ -7,7 +7,6 @@ import torch
 from tokenizers import Tokenizer
 
 from lightvln_node import language
-from lightvln_node.model.aggregation import Instruction
 from lightvln_node.model.memory import History
 from lightvln_node.model.network import LightVLN
 from vln_core.actions import FORWARD_3, FORWARD_6, FORWARD_9, LEFT, OPENFLY, RIGHT, STOP, Action
@@ -80,7 +79,7 @@ def _fly_own(rollouts: list[_Rollout], model: LightVLN, tokenizer: Tokenizer) ->
         history = model.remember(history, features, torch.tensor(taken, device=device))
         flying = torch.tensor([not rollout.done for rollout in rollouts], device=device)
         rollouts = [rollout for rollout in rollouts if not rollout.done]
-        instruction = Instruction(*(part[flying] for part in instruction))
+        instruction = instruction.rows(flying.nonzero()[:, 0])
         history = History(*(part[flying] for part in history))
 
 

@@ -24,7 +24,7 @@ from vln_train.lightvln.feeder import Collector
 from vln_train.lightvln.labels import RESIZED_SHARE, look, patch_labels
 from vln_train.loop import Update
 
-PHRASES = 4  # per frame
+PHRASES = 4  # landmarks named per frame
 MASK_WEIGHT = 10.0
 _OUTPUTS = [1 + len(KINDS), 1 + len(COLOURS), 1]
 
@@ -34,9 +34,8 @@ class Pictures:
     frames: Array
     classes: Array  # frames × patches × 2: 1 + the nearest landmark's kind and colour, or zeros
     depth: Array  # frames × patches: the logarithm of the nearest surface's depth
-    tokens: Array  # `PHRASES` rows for each frame
-    valid: Array
-    masks: Array  # for each phrase, how surely its landmark is in each patch
+    masks: Array  # frames × `PHRASES` × patches: how surely each named landmark is there
+    texts: dict[str, Array]  # what names them
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -50,46 +49,57 @@ class Photographer(Collector):
                  for start in range(0, self.size, self.stage.micro_batch)]  # fmt: skip
         return [[self._pictures(size, steps, random) for size in sizes] for _ in steps]
 
+    def texts(self, named: list[Landmark], random: Random) -> dict[str, Array]:
+        names = [wording.name(landmark, random) for landmark in named]
+        encodings = [self.tokenizer.encode(name, add_special_tokens=False) for name in names]
+        return dict(zip(("tokens", "valid"), language.pad(encodings, 8), strict=True))
+
     def _pictures(self, count: int, steps: range, random: Random) -> Pictures:
-        config, rows, encodings = self.model.config, [], []
+        config, rows, named = self.model.config, [], []
         for _ in range(count):
             scene = self.scene(steps, random)
-            picture = look(
-                scene, _viewpoint(scene, random), config.view, random.random() < RESIZED_SHARE
-            )
+            pose, resized = _viewpoint(scene, random), random.random() < RESIZED_SHARE
+            picture = look(scene, pose, config.view, resized)
             cover, nearest, depth = patch_labels(scene, picture, config.grid)
             seen = [scene.landmarks[n - 1] for n in np.unique(nearest) if n] or scene.landmarks
-            named = [_to_name(scene, seen, random) for _ in range(PHRASES)]
-            encodings += [self.tokenizer.encode(wording.name(each, random)) for each in named]
-            masks = cover[[scene.landmarks.index(each) for each in named]]
+            named += [_to_name(scene, seen, random) for _ in range(PHRASES)]
+            masks = cover[[scene.landmarks.index(each) for each in named[-PHRASES:]]]
             rows.append((config.view.fit(picture.rgb), _classes(scene)[nearest], depth, masks))
         frames, classes, depths, masks = map(np.stack, zip(*rows, strict=True))
-        return Pictures(frames, classes, np.log(depths / 40), *language.pad(encodings, 8), masks)
+        return Pictures(frames, classes, np.log(depths / 40), masks, self.texts(named, random))
 
 
 class GroundingObjective(nn.Module):
     def __init__(self, model: LightVLN) -> None:
         super().__init__()
         self.model = model
-        self.heads = nn.Linear(model.config.features, sum(_OUTPUTS))  # checkpoints leave it out
+        # Heads only shape the features; checkpoints leave them out.
+        self.heads = nn.ModuleDict({"patches": nn.Linear(model.config.features, sum(_OUTPUTS))})
 
     def forward(self, batch: Pictures) -> dict[str, Tensor]:
         model = self.model
         tensor = partial(torch.as_tensor, device=model.act.device)
         features = model.encoder(tensor(batch.frames))
-        # Classes go down the rows: softmax is several times faster across a long last dimension.
-        kind, colour, depth = self.heads(features).flatten(0, 1).T.float()[None].split(_OUTPUTS, 1)
-        kinds, colours = tensor(batch.classes).flatten(0, 1).T[:, None]
+        meanings, losses = self.meanings(batch)
+        if model.encoder.training:
+            # Classes go down the rows: softmax is much faster across a long last dimension.
+            guesses = self.heads["patches"](features).flatten(0, 1).T.float()[None]
+            kind, colour, depth = guesses.split(_OUTPUTS, dim=1)
+            kinds, colours = tensor(batch.classes).flatten(0, 1).T[:, None]
+            losses["kind"] = F.cross_entropy(kind, kinds)
+            losses["colour"] = F.cross_entropy(colour, colours)
+            losses["depth"] = F.smooth_l1_loss(depth.ravel(), tensor(batch.depth).ravel(), beta=0.1)
         patches = model.projector.hidden(features).repeat_interleave(PHRASES, dim=0)
-        phrases = model.read(tensor(batch.tokens), tensor(batch.valid))
-        _, scores = model.aggregation(patches, phrases.mean, model.projector.last)
-        losses = {
-            "kind": F.cross_entropy(kind, kinds),
-            "colour": F.cross_entropy(colour, colours),
-            "depth": F.smooth_l1_loss(depth.flatten(), tensor(batch.depth).flatten(), beta=0.1),
-        }
+        _, scores = model.aggregation(patches, meanings, model.projector.last)
         mask = F.binary_cross_entropy_with_logits(scores.float(), tensor(batch.masks).flatten(0, 1))
         return {"loss": MASK_WEIGHT * mask + sum(losses.values()), "mask": mask, **losses}
+
+    def meanings(self, batch: Pictures) -> tuple[Tensor, dict[str, Tensor]]:
+        """A vector for each named landmark, and any losses on how it was found."""
+        texts = {
+            n: torch.as_tensor(a, device=self.model.act.device) for n, a in batch.texts.items()
+        }
+        return self.model.read(**texts).mean, {}
 
 
 def _viewpoint(scene: Scene, random: Random) -> Pose:

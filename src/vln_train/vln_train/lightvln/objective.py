@@ -6,7 +6,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from lightvln_node.model.aggregation import Instruction
 from lightvln_node.model.network import LightVLN, Output
 from vln_train.lightvln.batches import Batch
 from vln_train.lightvln.recipe import Losses
@@ -58,7 +57,7 @@ class Objective(nn.Module):
                 summaries[flight, step] = fresh
             history = model.memory.recall(summaries, taken, flight[:count], step[:count])
         read = model.read(tensor(batch.tokens), tensor(batch.valid))
-        instruction = Instruction(*(part.index_select(0, flight[:count]) for part in read))
+        instruction = read.rows(flight[:count])
         return model.decide(features[:count], instruction, history)
 
 

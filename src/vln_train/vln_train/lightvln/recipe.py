@@ -14,7 +14,7 @@ Group = Literal[
     "encoder", "projector", "tokenizer", "memory", "conditioning", "aggregation", "words",
     "decoder", "action",
 ]  # fmt: skip
-StageName = Literal["grounding", "base", "stage1", "stage2", "dagger"]
+StageName = Literal["grounding", "reading", "base", "stage1", "stage2", "dagger"]
 
 
 class Losses(Config):
@@ -32,7 +32,7 @@ class Stage(Config):
     name: StageName
     epochs: PositiveInt = 1
     steps: PositiveInt | None = None
-    """Updates, in place of whole epochs. Grounding and DAgger have no epochs, and need this."""
+    """Updates, in place of whole epochs. Stages that make their own data need this."""
     batch: PositiveInt = 256
     """Samples per update over all processes. For DAgger it counts whole flights."""
     micro_batch: PositiveInt = 16
@@ -50,7 +50,7 @@ class Stage(Config):
 
     @model_validator(mode="after")
     def _has_an_end(self) -> "Stage":
-        if self.name in ("grounding", "dagger") and not self.steps:
+        if self.name in ("grounding", "reading", "dagger") and not self.steps:
             raise ValueError(f"a {self.name} stage needs `steps`")
         return self
 

@@ -21,6 +21,7 @@ _MEMBERS: dict[Group, tuple[str, ...]] = {
 }
 TRAINED: dict[StageName, set[Group]] = {
     "grounding": {"encoder", "projector", "words", "aggregation"},
+    "reading": {"projector", "words", "conditioning", "aggregation"},
     "base": {"encoder", "projector", "words", "aggregation", "decoder", "action"},
     "stage1": {"tokenizer", "memory"},
     "stage2": set(get_args(Group)) - {"encoder", "tokenizer"},

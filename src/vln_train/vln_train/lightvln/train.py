@@ -35,11 +35,14 @@ from vln_train.lightvln.demonstrations import Demonstrations, cache_history, dem
 from vln_train.lightvln.feeder import Feeder
 from vln_train.lightvln.grounding import GroundingObjective, Photographer
 from vln_train.lightvln.objective import Objective
+from vln_train.lightvln.reading import Narrator, ReadingObjective
 from vln_train.lightvln.recipe import Recipe, Stage
 from vln_train.loop import Task, fit
 
 RUN = "run.json"
 Progress = Callable[[str, int, int, dict[str, float]], None]  # stage, steps, steps done, figures
+_PRETRAINING = {"grounding": GroundingObjective, "reading": ReadingObjective}
+_COLLECTORS = {"grounding": Photographer, "reading": Narrator, "dagger": Dagger}
 
 
 def fresh_model(config: ModelConfig) -> tuple[LightVLN, Tokenizer]:
@@ -127,14 +130,14 @@ class Run:
             (model, tokenizer), earlier = fresh_model(recipe.model_settings()), ()
         model.config = model.config.model_copy(update={"memory": stage.name != "base"})
         stages.unfreeze(model, stage, recipe.lora)
-        grounding = stage.name == "grounding"
-        objective = GroundingObjective(model) if grounding else Objective(model, stage.losses)
+        pretraining = _PRETRAINING.get(stage.name)
+        objective = pretraining(model) if pretraining else Objective(model, stage.losses)
         objective.to(accelerator.device)
         rank, ranks = accelerator.process_index, accelerator.num_processes
 
         with ExitStack() as stack:
-            if grounding or stage.name == "dagger":
-                collector = (Photographer if grounding else Dagger)(
+            if stage.name in _COLLECTORS:
+                collector = _COLLECTORS[stage.name](
                     model, tokenizer, stage, recipe.towns, self.episodes,
                     seed=f"{recipe.seed}/{len(earlier)}/{rank}",
                     size=max(1, stage.batch // ranks),
