@@ -7,6 +7,7 @@ import sys
 from contextlib import closing, contextmanager
 
 import numpy as np
+from safetensors.torch import load_file
 
 from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
 from vln_core.view import View
@@ -38,6 +39,12 @@ def error_of(done):
     assert "Traceback" not in done.stderr
     [message] = [line for line in done.stderr.splitlines() if line.lower().startswith("error")]
     return message
+
+
+def as_published(module, folder):
+    """A transformers module's tensors, under the names that its files give them."""
+    module.save_pretrained(folder)
+    return load_file(folder / "model.safetensors")
 
 
 def tiny_decoder(**changes):

@@ -9,7 +9,7 @@ import transformers
 from PIL import Image
 from torch.testing import assert_close
 
-from helpers import tiny_decoder, tiny_paper, tiny_tower
+from helpers import as_published, tiny_decoder, tiny_paper, tiny_tower
 from lightvln_node.model.encoders import Tower
 from lightvln_node.model.network import LightVLN
 from lightvln_node.model.pretrained import load_decoder, load_tower
@@ -42,9 +42,9 @@ def shaken(module):
         tiny_tower("siglip", patch=16, gelu="tanh"),
     ],
 )
-def test_towers(config):
+def test_towers(config, tmp_path):
     stock, ours = shaken(StockTower(config, (16, 16))), Tower(config, tiny_paper())
-    load_tower(ours, config, stock.model.state_dict())
+    load_tower(ours, config, as_published(stock.model, tmp_path))
     frames = torch.randint(256, (2, 224, 224, 3), dtype=torch.uint8)
     assert_close(ours(frames), stock(frames), atol=2e-4, rtol=1e-4)
 
@@ -124,11 +124,8 @@ def test_small_gives_what_its_real_pretrained_parts_give(photos):
     frame = config.view.fit(np.asarray(Image.open(photos[0])))
     for ours, tower in zip(model.encoder, config.towers, strict=True):
         stock = transformers.AutoModel.from_pretrained(tower.pretrained)
-        processor = json.loads(
-            open(
-                transformers.utils.cached_file(tower.pretrained, "preprocessor_config.json")
-            ).read()
-        )
+        name = "preprocessor_config.json"
+        processor = json.loads((download(tower.pretrained, name) / name).read_text())
         pixels = (frame / 255 - processor["image_mean"]) / processor["image_std"]
         pixels = torch.tensor(pixels).float().permute(2, 0, 1)[None]
         hidden = getattr(stock, "vision_model", stock)(

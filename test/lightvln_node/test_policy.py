@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
 
 from helpers import tiny_paper
 from lightvln_node import language
@@ -88,12 +89,11 @@ def test_memory_resets_and_flights_in_a_batch_do_not_mix(flights):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_step_never_needs_a_value_on_the_host(preset):
-    # A CUDA graph can record only such a step. Meta tensors have no values to give.
+    # A CUDA graph can record only such a step. Fake tensors have no values to give.
     config = PRESETS[preset]
-    with torch.device("meta"):
+    with FakeTensorMode(), torch.no_grad():
         model = LightVLN(config).eval()
-        tokens = torch.ones(1, 32, dtype=torch.long)
+        tokens, empty = torch.ones(1, 32, dtype=torch.long), model.memory.empty(1)
         frames = torch.zeros(1, config.view.height, config.view.width, 3, dtype=torch.uint8)
-    empty = model.memory.empty(1)
-    _, _, history = model(frames, model.read(tokens, tokens > 0), empty)
+        _, _, history = model(frames, model.read(tokens, tokens > 0), empty)
     assert [(t.shape, t.dtype) for t in history] == [(t.shape, t.dtype) for t in empty]

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from helpers import tiny_decoder, tiny_paper
 from lightvln_node import language
@@ -43,8 +43,7 @@ def paper_recipe(tmp_path_factory):
     for number, (part, settings) in enumerate(
         zip(parts, [*config["towers"], config["decoder"]], strict=True)
     ):
-        (folder / str(number)).mkdir()
-        save_file(part.state_dict(), folder / f"{number}/model.safetensors")
+        part.save_pretrained(folder / str(number))
         settings["pretrained"] = str(folder / str(number))
     TOKENIZER.save(str(folder / "2/tokenizer.json"))
     short = {"steps": 4, "batch": 6, "micro_batch": 4, "schedule": Schedule(save_every=2)}

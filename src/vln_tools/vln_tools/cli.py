@@ -211,8 +211,8 @@ def bench(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would slow torch's
-    for request in signal.SIGTERM, signal.SIGHUP:
-        signal.signal(request, signal.default_int_handler)  # tidy up as for Ctrl-C
+    for request in signal.SIGINT, signal.SIGTERM:
+        signal.signal(request, signal.default_int_handler)  # so that nodes are stopped
     try:
         app()
     except ModuleNotFoundError as error:

@@ -55,11 +55,11 @@ class Task:
 
 def fit(task: Task, accelerator: Accelerator, folder: Path, report: Report) -> int:
     """Train to the last step from whatever `folder` holds. Returns the samples seen."""
-    groups = [group for optimizer in task.optimizers for group in optimizer.param_groups]
-    peak_rates = [group["lr"] for group in groups]
+    peak_rates = [group["lr"] for optimizer in task.optimizers for group in optimizer.param_groups]
     objective = accelerator.prepare(task.objective)
     state = folder / "state.pt"
     done, samples = _resume(task, state) if state.exists() else (0, 0)
+    groups = [group for optimizer in task.optimizers for group in optimizer.param_groups]
     log = _Log(folder / "log.jsonl" if accelerator.is_main_process else None)
     while done < task.steps:
         span = range(done, min(done + task.schedule.save_every, task.steps))
