@@ -9,7 +9,7 @@ namespace: ""
 
 # The embedded simulator
 town: 1000000         # seeds from 1000000 up were never trained on
-route: 0              # the drone starts where this route of the town does
+episode: 0            # start where this episode of the town does
 resolution: 224x224
 dialect: airsim       # the fork to imitate: airsim, colosseum or cosys
 
@@ -19,7 +19,6 @@ port: 0               # 0 is any free port for sim, and 41451 for airsim
 vehicle_name: ""      # as in AirSim's settings.json; empty for the default vehicle
 camera: front_center
 timeout: 5            # seconds for each call, and for a move or a frame to be confirmed
-patience: 0           # seconds to wait for a simulator that is still starting
 
 # The supervisor
 max_steps: 100

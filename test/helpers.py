@@ -81,7 +81,7 @@ def walls(*solids, landmarks=()):
 @contextmanager
 def serving(vehicle, dialect=AIRSIM, **wrappers):
     """Serve a vehicle on a free port. Each wrapper takes a call's answer and gives another."""
-    calls = AirSimApi(vehicle, dialect).calls()
+    calls = AirSimApi([vehicle], dialect).calls()
     for name, wrap in wrappers.items():
         calls[name] = (calls[name][0], wrap(calls[name][1]))
     with closing(Server(listen(0), calls)) as server:

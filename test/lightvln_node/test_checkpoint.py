@@ -5,13 +5,10 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from lightvln_node.checkpoint import SHIPPED, Checkpoint
-from lightvln_node.graph import Hil
-from vln_core.config import read_yaml
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from vln_core.errors import InputError
-from vln_core.resources import share
 
-NANO = Checkpoint.open("nano")
+NANO = LightVLNCheckpoint("nano")
 
 
 def edit_card(folder, change):
@@ -36,7 +33,7 @@ DAMAGE = {
     "Invalid JSON": lambda f: truncate(f / "config.json"),
     "safetensors is damaged": lambda f: truncate(f / "model.safetensors"),
     "version=2": lambda f: edit_card(f, lambda card: card.update(version=2)),
-    "untrained action head": lambda f: edit_card(f, lambda card: card.update(training=[])),
+    "untrained head": lambda f: edit_card(f, lambda card: card.update(training=[])),
     "has an untrained": lambda f: edit_card(f, lambda c: c.update(training=c["training"][:1])),
     r"is \[\d+\], not \[7\]": lambda f: edit_card(f, lambda c: c["model"].update(projector=7)),
     "it lacks 'act'": lambda f: edit_weights(f, lambda weights: weights.pop("act")),
@@ -47,19 +44,10 @@ DAMAGE = {
 
 @pytest.mark.parametrize("message", DAMAGE)
 def test_a_broken_checkpoint_is_refused_with_its_fault(tmp_path, message):
-    folder = shutil.copytree(SHIPPED["nano"], tmp_path / "copy")
+    folder = shutil.copytree(LightVLNCheckpoint.NANO, tmp_path / "copy")
     DAMAGE[message](folder)
     with pytest.raises(InputError, match=message):
-        Checkpoint.open_trained(str(folder)).model()
-
-
-def test_the_shipped_weights_are_small_and_come_from_the_shipped_recipe():
-    from vln_train.lightvln.recipe import Recipe
-
-    assert sum(path.stat().st_size for path in NANO.folder.iterdir()) < 10e6
-    recipe = Recipe.read(share("vln_train") / "config/training/lightvln_nano.yaml")
-    stages = [stage.model_dump(mode="json") | {"seed": recipe.seed} for stage in recipe.stages]
-    assert [done.recipe for done in NANO.card.training] == stages
+        LightVLNCheckpoint.for_flight(str(folder)).model()
 
 
 def test_case_punctuation_and_spacing_change_nothing():
@@ -82,8 +70,3 @@ def test_case_punctuation_and_spacing_change_nothing():
 def test_an_instruction_that_it_would_have_to_guess_at_is_refused(instruction, message):
     with pytest.raises(InputError, match=message):
         NANO.encode(instruction)
-
-
-def test_the_example_configuration_holds_every_default():
-    values = read_yaml(share("lightvln_node") / "config/hil.yaml")
-    assert values == Hil().model_dump(exclude={"config", "instruction"})

@@ -1,16 +1,18 @@
 """The tuned path chooses what the plain forward pass of training does."""
 
+import copy
+
 import numpy as np
 import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 
 from helpers import tiny_paper
-from lightvln_node import language
-from lightvln_node.checkpoint import Checkpoint
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.network import LightVLN
 from lightvln_node.policy import LightVLNPolicy
 from lightvln_node.presets import PRESETS, Additions
+from vln_core import language
 from vln_core.actions import OPENFLY
 from vln_sim import wording
 from vln_sim.routes import routes
@@ -19,7 +21,7 @@ from vln_train.lightvln.demonstrations import demonstrate
 from vln_train.lightvln.objective import Objective
 from vln_train.lightvln.recipe import Losses
 
-NANO = Checkpoint.open("nano")
+NANO = LightVLNCheckpoint("nano")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
@@ -74,6 +76,13 @@ def test_the_trained_policy_takes_the_plain_passs_actions(flights, device, preci
                 assert np.argmax(decision.probabilities) == row.argmax()
                 compared += 1
     assert compared > 100
+
+
+def test_the_papers_shape_in_bfloat16_differs_only_by_rounding(flights):
+    model, tokenizer = LightVLN(tiny_paper()), language.word_tokenizer(wording.vocabulary())
+    decisions = fly(LightVLNPolicy(copy.deepcopy(model), tokenizer, "cpu", "bfloat16"), flights[0])
+    expected = plain(model, tokenizer, flights[0], decisions)
+    assert np.array([d.probabilities for d in decisions]) == pytest.approx(expected, abs=3e-3)
 
 
 def test_memory_resets_and_flights_in_a_batch_do_not_mix(flights):

@@ -23,24 +23,24 @@ def state(mission, collided=False):
 
 def test_a_message_that_overtakes_its_missions_start_waits_for_it():
     host = Host(Echo(None))
-    assert host.step(0, state("one")) == []
-    assert host.step(0, Start("one", "go")) == [state("one")]
+    assert host.step(0, state(1)) == []
+    assert host.step(0, Start(1, "go")) == [state(1)]
 
 
 def test_an_old_missions_message_steers_nothing():
     host = Host(Echo(None))
-    host.step(0, Start("one", "go"))
-    host.step(0, state("one"))
-    assert host.step(0, Start("two", "go")) == []
-    assert host.step(0, state("one")) == []
+    host.step(0, Start(1, "go"))
+    host.step(0, state(1))
+    assert host.step(0, Start(2, "go")) == []
+    assert host.step(0, state(1)) == []
     assert host.step(0) == []
 
 
 def test_a_failure_ends_the_mission_and_not_the_node():
     host = Host(Echo(None))
-    assert host.step(0, Start("one", "")) == [Abort("one", Ending.REFUSED, "empty")]
-    assert host.step(0, state("one")) == []
-    host.step(0, Start("two", "go"))
-    assert host.step(0, state("two", collided=True)) == [Abort("two", Ending.FAULT, "gone")]
-    host.step(0, Start("three", "go"))
-    assert host.step(0, state("three")) == [state("three")]
+    assert host.step(0, Start(1, "")) == [Abort(1, Ending.REFUSED, "empty")]
+    assert host.step(0, state(1)) == []
+    host.step(0, Start(2, "go"))
+    assert host.step(0, state(2, collided=True)) == [Abort(2, Ending.FAULT, "gone")]
+    host.step(0, Start(3, "go"))
+    assert host.step(0, state(3)) == [state(3)]

@@ -17,7 +17,7 @@ def flight(*path, ending=Ending.STOPPED, scene="a", vetoes=0):
         reference=[START, GOAL], legs=legs,
     )  # fmt: skip
     actions = [9] * len(path) + [0]
-    return Flight(episode, Outcome("m", ending, "", actions, [START, *path], vetoes))
+    return Flight(episode, Outcome(1, ending, "", actions, [START, *path], vetoes))
 
 
 @pytest.mark.parametrize(

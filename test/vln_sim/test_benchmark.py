@@ -63,7 +63,7 @@ def test_each_first_landmark_is_in_sight_beside_a_decoy(episodes):
     for episode in episodes:
         leg = episode.legs[0]
         around = sightings(town_of(episode.scene), episode.start._replace(z=leg.altitude))
-        [target] = [sighting for sighting in around if sighting.index == leg.landmark]
+        [target] = [sighting for sighting in around if sighting.number == leg.landmark]
         assert decoys(target, around)
         alike.append(any(map(target.landmark.resembles, decoys(target, around))))
     assert mean(alike) > 0.4

@@ -20,7 +20,7 @@ from vln_vehicle.airsim.rpc import Connection
 from vln_vehicle.airsim.wire import AIRSIM
 
 VEHICLE = SimVehicle(walls(box(10, 2, 0, 15, x=5, y=21)), Pose(1, 2, 3, 0), SMALL_VIEW)
-CALLS = AirSimApi(VEHICLE, AIRSIM).calls()
+CALLS = AirSimApi([VEHICLE], AIRSIM).calls()
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from helpers import SMALL_VIEW, serving, walls
 from vln_core.component import Host
 from vln_core.errors import InputError, VehicleError
 from vln_core.frames import Pose
-from vln_core.messages import Abort, Order, Start, State
+from vln_core.messages import Abort, Order, Outcome, Start, State
 from vln_core.mission import Ending, MoveTo
 from vln_sim.server import Server
 from vln_sim.vehicle import SimVehicle
@@ -40,7 +40,7 @@ def connect(port, **settings):
 
 def started(component):
     host = Host(component)
-    host.step(0, Start("m", "go"))
+    host.step(0, Start(1, "go"))
     return host
 
 
@@ -141,14 +141,21 @@ def late(answer):
 
 def test_the_driver_waits_for_a_teleport_that_lands_late(simulated):
     with serving(simulated, simSetVehiclePose=late) as port:
-        [state] = started(Driver(AirSimSettings(port=port))).step(0, Order("m", 0, MoveTo(AHEAD)))
+        [state] = started(Driver(AirSimSettings(port=port))).step(0, Order(1, 0, MoveTo(AHEAD)))
     assert (state.step, state.pose) == (1, pytest.approx(AHEAD))
+
+
+def test_after_the_outcome_the_driver_neither_moves_nor_asks_for_a_frame(simulated):
+    host = started(Driver(AirSimSettings(), simulated))
+    assert host.step(0, Outcome(1, Ending.CANCELLED, "", [], [], 0)) == []
+    assert host.step(0, Order(1, 0, MoveTo(AHEAD))) == []
+    assert simulated.pose == START
 
 
 def test_a_teleport_that_never_lands_ends_the_mission(simulated):
     with serving(simulated, simSetVehiclePose=lambda _: lambda *_: None) as port:
         host = started(Driver(AirSimSettings(port=port, timeout=0.5)))
-        [abort] = host.step(0, Order("m", 0, MoveTo(AHEAD)))
+        [abort] = host.step(0, Order(1, 0, MoveTo(AHEAD)))
     assert isinstance(abort, Abort)
     assert abort.ending is Ending.FAULT
     assert "no pose was confirmed at (10.0, 2.0, 10.0)" in abort.detail
@@ -159,7 +166,7 @@ def test_the_camera_uses_no_picture_from_before_the_move(simulated):
         host = started(Camera(CameraSettings(port=port, width=16, height=12)))
         began = time.monotonic()
         late(simulated.send)(MoveTo(AHEAD))
-        [frame] = host.step(0, State("m", 1, AHEAD, False))
+        [frame] = host.step(0, State(1, 1, AHEAD, False))
     assert time.monotonic() - began >= 0.1
     assert (frame.step, frame.image.shape) == (1, (12, 16, 3))
 

@@ -15,20 +15,17 @@ HERE = Pose(0, 0, 4, 0)
 
 def supervising(pose=HERE, **limits):
     host = Host(Supervisor(SupervisorSettings(**limits)))
-    host.step(0, Start("m", "go"))
-    host.step(0, State("m", 0, pose, False))
+    host.step(0, Start(1, "go"))
+    host.step(0, State(1, 0, pose, False))
     return host
 
 
 def wish(target, step=0):
-    return Proposal(
-        "m", step, Decision(FORWARD_9 if target else STOP), target and MoveTo(target), 0
-    )
+    return Proposal(1, step, Decision(FORWARD_9 if target else STOP), target and MoveTo(target), 0)
 
 
 def ending_of(outputs):
-    *_, order, outcome = outputs
-    assert order.command == Hold()
+    [outcome] = outputs
     return outcome.ending
 
 
@@ -47,9 +44,9 @@ def ending_of(outputs):
 def test_a_move_is_passed_or_replaced_by_a_hold(pose, target, veto):
     host = supervising(pose)
     order, progress = host.step(1, wish(target))
-    assert order == Order("m", 0, Hold() if veto else MoveTo(target))
+    assert order == Order(1, 0, Hold() if veto else MoveTo(target))
     assert progress.veto == veto
-    host.step(2, State("m", 1, pose, False))
+    host.step(2, State(1, 1, pose, False))
     assert host.step(2, wish(None, 1))[-1].vetoes == bool(veto)
 
 
@@ -58,20 +55,20 @@ def test_each_proposal_is_used_once_and_only_with_its_own_confirmed_pose():
     assert host.step(0, wish(there))
     assert host.step(0, wish(there)) == host.step(0) == []
     assert host.step(0, wish(None, 1)) == []
-    outcome = host.step(0, State("m", 1, there, False))[-1]
-    assert outcome == Outcome("m", Ending.STOPPED, "", [9, 0], [(0, 0, 4), (9, 0, 4)], 0)
+    outcome = host.step(0, State(1, 1, there, False))[-1]
+    assert outcome == Outcome(1, Ending.STOPPED, "", [9, 0], [(0, 0, 4), (9, 0, 4)], 0)
 
 
 def test_a_collision_or_the_step_limit_ends_the_mission_for_good():
     for collided, ending in (True, Ending.COLLISION), (False, Ending.STEP_LIMIT):
         host = supervising(max_steps=1)
         host.step(0, wish(HERE))
-        assert ending_of(host.step(0, State("m", 1, HERE, collided))) is ending
+        assert ending_of(host.step(0, State(1, 1, HERE, collided))) is ending
         assert host.step(0, wish(HERE, 1)) == []
 
 
-def test_an_abort_holds_the_vehicle():
-    assert ending_of(supervising().step(0, Abort("m", Ending.CANCELLED, ""))) is Ending.CANCELLED
+def test_an_abort_ends_the_mission():
+    assert ending_of(supervising().step(0, Abort(1, Ending.CANCELLED, ""))) is Ending.CANCELLED
 
 
 def test_silence_is_a_fault_that_names_the_silent_part():

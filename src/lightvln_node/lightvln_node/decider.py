@@ -4,7 +4,7 @@ import math
 import time
 from typing import Literal
 
-from lightvln_node.checkpoint import Checkpoint
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from vln_core.actions import STOP
 from vln_core.component import Component, Inputs
 from vln_core.config import Config
@@ -22,7 +22,7 @@ class PolicySettings(Config):
     """auto takes bfloat16 where it is faster."""
 
     def load(self) -> Policy:
-        checkpoint = Checkpoint.open_trained(self.checkpoint)
+        checkpoint = LightVLNCheckpoint.for_flight(self.checkpoint)
         # torch takes a second to import, which launch files and bad input need not wait for.
         from lightvln_node.policy import LightVLNPolicy
 

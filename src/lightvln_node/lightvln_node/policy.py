@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from torch import Tensor
+from torch import Tensor, nn
 
-from lightvln_node import language
 from lightvln_node.model.aggregation import Instruction
+from lightvln_node.model.decoder import Layer
+from lightvln_node.model.encoders import Block
 from lightvln_node.model.memory import History
 from lightvln_node.model.network import LightVLN
-from vln_core import runtime
+from vln_core import language, runtime
 from vln_core.policy import Decision
 from vln_core.view import Pixels
 
@@ -23,12 +24,14 @@ class LightVLNPolicy:
         self, model: LightVLN, tokenizer: Tokenizer, device: str = "auto", precision: str = "auto"
     ) -> None:
         self.model, self.view, self._tokenizer = model, model.config.view, tokenizer
-        self.device = runtime.choose_device(device)
-        small = sum(p.numel() for p in self.model.parameters()) < runtime.SMALL_MODEL
-        fast = not small and runtime.has_fast_bfloat16(self.device)
-        half = precision == "bfloat16" or (precision == "auto" and fast)
-        self.model.to(self.device, torch.bfloat16 if half else torch.float32).eval()
-        self.model.head.float()
+        self.device, dtype = runtime.place(model, device, precision)
+        model.eval().to(dtype).head.float()
+        if (
+            self.device.type == "cpu"
+            and dtype == torch.bfloat16
+            and runtime.has_fast_bfloat16(self.device)
+        ):
+            _pack(model)
         self._graphs: dict[torch.Size, runtime.Step] = {}
 
     @torch.inference_mode()
@@ -72,3 +75,14 @@ class LightVLNPolicy:
         """Pay for first calls before any mission does."""
         self.reset(["stop"])
         self.act([np.zeros((self.view.height, self.view.width, 3), np.uint8)])
+
+
+def _pack(model: LightVLN) -> None:
+    for block in list(model.modules()):
+        if isinstance(block, Block):
+            block.add_module("up", runtime.PackedLinear(block.up, block.gelu))
+            block.add_module("gelu", nn.Identity())
+        if isinstance(block, Block | Layer):
+            for name, layer in list(block.named_children()):
+                if isinstance(layer, nn.Linear):
+                    block.add_module(name, runtime.PackedLinear(layer))

@@ -1,7 +1,9 @@
 """Checkpoint folders: a JSON card, safetensors weights and a tokenizer. None of them runs code."""
 
+import shutil
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
@@ -15,20 +17,93 @@ if TYPE_CHECKING:  # launch files read cards, and should not wait for torch
 
 CARD, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 HUB = "hf:"
+M = TypeVar("M", bound=Config)
+C = TypeVar("C", bound="Checkpoint[Any]")
 
 
-def locate(name: str) -> Path:
-    """The folder for a path, or for `hf:OWNER/NAME` on the Hugging Face Hub."""
-    if name.startswith(HUB):
-        return download(name.removeprefix(HUB), CARD, WEIGHTS, TOKENIZER)
+class Training(Config):
+    """One finished stage of training."""
+
+    stage: str
+    steps: int
+    samples: int
+    data: str
+    recipe: dict[str, Any]
+
+
+class Card(Config, Generic[M]):
+    version: Literal[1]
+    model: M
+    training: tuple[Training, ...] = ()
+
+
+class Checkpoint(Generic[M]):
+    """Opening one is quick and needs no torch; `model()` loads the weights."""
+
+    NAME: ClassVar[str]  # as in `vln train NAME`
+    CONFIG: ClassVar[type[Config]]
+    NANO: ClassVar[Path]  # the shipped weights
+    FINAL_STAGES: ClassVar[tuple[str, ...]]  # those that train what flight reads
+    FILES: ClassVar[tuple[str, ...]] = (CARD, WEIGHTS, TOKENIZER)
+
+    def __init__(self, name: str) -> None:
+        """`name` is nano, a folder, or `hf:OWNER/NAME` on the Hugging Face Hub."""
+        if name.startswith(HUB):
+            self.folder = download(name.removeprefix(HUB), *self.FILES)
+        else:
+            self.folder = _folder(str(self.NANO) if name == "nano" else name, self.FILES)
+        self.card: Card[M] = Card[self.CONFIG].read(self.folder / CARD)  # type: ignore[name-defined]
+        self.config = self.card.model
+
+    @classmethod
+    def for_flight(cls: type[C], name: str) -> C:
+        opened = cls(name)
+        if not opened.can_fly:
+            raise InputError(
+                f"checkpoint {opened.folder} has an untrained head, whose outputs would be random; "
+                f"train it with `vln train {cls.NAME}`"
+            )
+        return opened
+
+    @property
+    def can_fly(self) -> bool:
+        return any(done.steps and done.stage in self.FINAL_STAGES for done in self.card.training)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return read_tokenizer(self.folder)
+
+    def build(self) -> Any:
+        """The network, without its weights."""
+        raise NotImplementedError
+
+    def model(self) -> Any:
+        from vln_core.runtime import uninitialised
+
+        try:
+            with uninitialised():
+                model = self.build()
+        except (ValueError, TypeError, RuntimeError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(f"{self.folder / CARD} describes no model: {reason}") from None
+        load_weights(model, self.folder)
+        return model.eval()
+
+
+def _folder(name: str, files: tuple[str, ...]) -> Path:
     folder = Path(name).expanduser().absolute()
     if not folder.is_dir():
         raise InputError(f"checkpoint '{name}' is not a folder; for the Hub, write {HUB}OWNER/NAME")
     if (folder / "checkpoint").is_dir():  # a training run, or one of its stages
         folder /= "checkpoint"
-    if missing := [file for file in (CARD, WEIGHTS, TOKENIZER) if not (folder / file).is_file()]:
+    if missing := [file for file in files if not (folder / file).is_file()]:
         raise InputError(f"checkpoint {folder} has no {missing[0]}")
     return folder
+
+
+def fetch(name: str, *files: str) -> Path:
+    """A pretrained part's folder: `name` is either that or a repository on the Hub."""
+    return Path(name) if Path(name).is_dir() else download(name, *files)
 
 
 def download(repository: str, *files: str) -> Path:
@@ -73,11 +148,13 @@ def load_weights(model: "nn.Module", folder: Path) -> None:
     model.load_state_dict(stored)
 
 
-def save(folder: Path, card: Config, model: "nn.Module", tokenizer: Tokenizer) -> None:
+def save(folder: Path, card: Config, model: "nn.Module", tokenizer: Tokenizer | None) -> None:
     from safetensors.torch import save_file
 
     with atomic(folder) as draft:
         draft.mkdir()
         (draft / CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
         save_file({name: t.contiguous() for name, t in model.state_dict().items()}, draft / WEIGHTS)
-        tokenizer.save(str(draft / TOKENIZER))
+        shutil.copymode(draft / CARD, draft / WEIGHTS)  # safetensors makes its file private
+        if tokenizer:
+            tokenizer.save(str(draft / TOKENIZER))

@@ -15,11 +15,15 @@ class Inputs:
     """The newest message of each kind, within the current mission."""
 
     def __init__(self) -> None:
-        self.mission = ""
+        self.mission = 0  # none yet
         self._newest: dict[type[Message], Any] = {}
 
     def put(self, message: Message) -> None:
         self._newest[type(message)] = message
+
+    def take(self, kind: type[M]) -> M | None:
+        """As `get`, but each message is given only once."""
+        return self._newest.pop(kind) if self.get(kind) else None
 
     def get(self, kind: type[M]) -> M | None:
         message = self._newest.get(kind)
@@ -27,18 +31,19 @@ class Inputs:
 
 
 class Component:
-    """It steps when a mission starts, when an input arrives, and `rate` times a second."""
+    """It steps when a mission starts, when a trigger arrives, and `rate` times a second."""
 
     Settings: ClassVar[type[Config]]
     inputs: ClassVar[tuple[type[Message], ...]]
     outputs: ClassVar[tuple[type[Message], ...]]
-    rate: ClassVar[float | None] = None
+    triggers: ClassVar[tuple[type[Message], ...] | None] = None  # by default, every input
+    rate: float = 0.0
 
     def __init__(self, settings: Any, given: Any = None) -> None:
         """`given` replaces the vehicle or policy that the settings describe."""
 
     def reset(self, mission: Mission) -> None:
-        raise NotImplementedError
+        """Forget the last mission."""
 
     def step(self, now: float, inputs: Inputs) -> Sequence[Message]:
         raise NotImplementedError
@@ -63,10 +68,13 @@ class Host:
             elif message:
                 # Topics overtake each other, so this may belong to the next mission.
                 inputs.put(message)
+                triggers = self.component.triggers
+                if triggers is not None and type(message) not in triggers:
+                    return []
             if not inputs.mission or (message and message.mission != inputs.mission):
                 return []
             return self.component.step(now, inputs)
         except (InputError, VehicleError) as error:
             ending = Ending.REFUSED if isinstance(error, InputError) else Ending.FAULT
-            mission, inputs.mission = inputs.mission, ""
+            mission, inputs.mission = inputs.mission, 0
             return [Abort(mission, ending, str(error))]

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from vln_core.config import Config
+from vln_core.errors import InputError
 from vln_core.files import write_text
 from vln_core.frames import Point, Pose
 
@@ -19,6 +20,18 @@ class Leg(Config):
     """The range of characters in the instruction that names the landmark."""
 
 
+class Search(Config):
+    """What a search episode knows besides."""
+
+    target: str
+    held_out: bool
+    """No model was trained on the target's kind."""
+    seconds: float = Field(gt=0)
+    """The expert's flying time."""
+    high: list[Point] = Field(min_length=1)
+    """The high drone's expert path, point for point beside the reference."""
+
+
 class Episode(Config):
     id: str
     instruction: str
@@ -27,7 +40,8 @@ class Episode(Config):
     goal: Point
     reference: list[Point] = Field(min_length=2)
     """The expert's path."""
-    legs: list[Leg] = Field(min_length=1)
+    legs: list[Leg] = []
+    search: Search | None = None
 
 
 class Episodes(Config):
@@ -43,10 +57,14 @@ class Episodes(Config):
         return episodes
 
 
-def read_episodes(path: Path) -> list[Episode]:
-    return Episodes.read(path).episodes
+def read_episodes(path: Path, kind: Literal["route", "search"] = "route") -> list[Episode]:
+    episodes = Episodes.read(path).episodes
+    for episode in episodes:
+        if not (episode.legs if kind == "route" else episode.search):
+            raise InputError(f"{path}: {episode.id} is not from `vln episodes {kind}`")
+    return episodes
 
 
 def write_episodes(path: Path, episodes: list[Episode]) -> None:
-    lines = ",\n".join(episode.model_dump_json() for episode in episodes)
+    lines = ",\n".join(episode.model_dump_json(exclude_defaults=True) for episode in episodes)
     write_text(path, f'{{"version": 1, "episodes": [\n{lines}\n]}}\n')

@@ -6,7 +6,9 @@ from importlib.util import find_spec
 
 _EXTRAS = {
     "sim": ("embreex", "llvmlite", "numba", "scipy"),
-    "train": ("accelerate", "peft", "transformers"),
+    "aeroduo": ("llvmlite", "numba", "transformers"),
+    "train": ("accelerate", "gymnasium", "peft", "stable_baselines3"),
+    "dev": ("dijkstra3d", "pyastar2d"),
 }
 
 

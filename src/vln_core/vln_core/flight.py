@@ -25,6 +25,7 @@ def write_flights(path: Path, flights: Iterable[Flight]) -> None:
             "actions": flight.outcome.actions,
             "path": [[round(value, 3) for value in point] for point in flight.outcome.path],
             "stopped": flight.outcome.ending is Ending.STOPPED,
+            "time": round(flight.outcome.seconds, 2),
             "ending": flight.outcome.ending.value,
             "vetoes": flight.outcome.vetoes,
         }

@@ -3,7 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 Point = tuple[float, float, float]
+Floats = NDArray[np.float32]
+Matrix = NDArray[np.float64]
 
 
 def wrap(angle: float) -> float:
@@ -27,6 +32,9 @@ class Pose(NamedTuple):
         x, y = self.x + forward * math.cos(self.yaw), self.y + forward * math.sin(self.yaw)
         return Pose(x, y, self.z + up, wrap(self.yaw + turn))
 
+    def shifted(self, east: float, north: float, up: float) -> "Pose":
+        return Pose(self.x + east, self.y + north, self.z + up, self.yaw)
+
     def bearing(self, x: float, y: float) -> float:
         """The turn that would face a point; left is positive."""
         return wrap(math.atan2(y - self.y, x - self.x) - self.yaw)
@@ -45,9 +53,25 @@ def swap_ned(pose: Pose) -> Pose:
     return Pose(pose.y, pose.x, -pose.z, wrap(math.pi / 2 - pose.yaw))
 
 
-def quaternion_of(yaw: float) -> tuple[float, float, float, float]:
+def rotation_of(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> Matrix:
+    """From a body's axes to the world's. In REP 103 a positive pitch looks down."""
+    return matrix_of(*quaternion_of(yaw, pitch, roll))
+
+
+def quaternion_of(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> tuple[float, ...]:
     """In the order w, x, y, z."""
-    return math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2)
+    (cy, sy), (cp, sp), (cr, sr) = ((math.cos(a / 2), math.sin(a / 2)) for a in (yaw, pitch, roll))
+    return (
+        cr * cp * cy + sr * sp * sy,
+        sr * cp * cy - cr * sp * sy,
+        cr * sp * cy + sr * cp * sy,
+        cr * cp * sy - sr * sp * cy,
+    )
+
+
+def matrix_of(w: float, x: float, y: float, z: float) -> Matrix:
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]], float)
+    return np.eye(3) + 2 * (w * cross + cross @ cross) / (w * w + x * x + y * y + z * z)
 
 
 def yaw_of(w: float, x: float, y: float, z: float) -> float:

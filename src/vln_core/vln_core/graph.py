@@ -24,12 +24,19 @@ class Node:
     settings: Config
     component: type[Component] | None = None  # the others have no part in a local run
     final: bool = False  # its clean exit is the graph's
+    drone: str = ""  # its namespace within the graph's
+    latency: float = 0.0  # seconds that the local runner delays its outputs by
+
+    @property
+    def path(self) -> str:
+        return f"{self.drone}/{self.name}".lstrip("/")
 
 
 @dataclass(frozen=True)
 class Graph:
     nodes: list[Node]
     namespace: str = ""
+    drones: tuple[str, ...] = ("",)  # the first one's outcome is the mission's
 
 
 class System(Config):
@@ -52,7 +59,5 @@ class System(Config):
         return cls.parse(arguments, "launch argument")
 
     def graph(self) -> Graph:
+        """Raises `InputError` for whatever would stop the nodes, before any of them starts."""
         raise NotImplementedError
-
-    def check(self) -> None:
-        """Raise `InputError` for whatever would stop the nodes, before any of them starts."""

@@ -1,17 +1,21 @@
 """What components say to each other. Each class is a topic, and mirrors a type in vln_msgs."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from vln_core.errors import InputError, VehicleError
-from vln_core.frames import Point, Pose
+from vln_core.frames import Floats, Point, Pose
 from vln_core.mission import Command, Ending
 from vln_core.policy import Decision
-from vln_core.view import Pixels
+from vln_core.view import Pixels, Shot
 
 
 @dataclass(frozen=True)
 class Message:
-    mission: str  # its id, so that nothing left over from one mission can steer the next
+    on_link: ClassVar[bool] = False  # it crosses between drones, so it holds only numbers
+    newest_only: ClassVar[bool] = False  # a newer one makes it worthless
+
+    mission: int  # its id, so that nothing left over from one mission can steer the next
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,42 @@ class Proposal(Message):
 
 
 @dataclass(frozen=True)
+class Motion(Message):
+    """A moving vehicle's state, many times a second."""
+
+    newest_only = True
+
+    pose: Pose
+    velocity: Point
+    collided: bool  # at any time in this mission
+
+
+@dataclass(frozen=True)
+class Photo(Message):
+    newest_only = True
+
+    number: int
+    shot: Shot
+
+
+@dataclass(frozen=True)
+class Cloud(Message):
+    newest_only = True
+
+    points: Floats  # count × xyz, in the world frame
+
+
+@dataclass(frozen=True)
+class Wish(Message):
+    """A command for a moving vehicle, which the supervisor has yet to pass."""
+
+    newest_only = True
+
+    number: int
+    command: Command
+
+
+@dataclass(frozen=True)
 class Order(Message):
     """A command that the supervisor has passed."""
 
@@ -67,8 +107,9 @@ class Progress(Message):
     def __str__(self) -> str:
         x, y, z, _ = self.pose
         place = f"({x:6.1f}, {y:6.1f}, {z:4.1f})"
-        line = f"{self.step + 1:3}  {place}  {self.action:<11} {self.confidence:4.0%}"
-        return f"{line}  vetoed: {self.veto}" if self.veto else line
+        line = f"{self.step + 1:3}  {place}  {self.action:<11}"
+        line += f" {self.confidence:4.0%}" if self.confidence else ""
+        return f"{line}  vetoed: {self.veto}" if self.veto else line.rstrip()
 
 
 @dataclass(frozen=True)
@@ -86,9 +127,11 @@ class Outcome(Message):
     actions: list[int]  # the dataset's own ids
     path: list[Point]
     vetoes: int
+    seconds: float = 0.0  # of continuous flight
 
     def __str__(self) -> str:
-        return f"{self.ending.value} after {len(self.actions)} steps"
+        taken = f"{self.seconds:.0f} s" if self.seconds else f"{len(self.actions)} steps"
+        return f"{self.ending.value} after {taken}"
 
     def raise_for_failure(self) -> None:
         """A mission that was flown is a result however it went. The others are errors."""

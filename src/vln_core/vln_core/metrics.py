@@ -26,6 +26,10 @@ def score(flight: Flight) -> Scores:
     errors = [math.dist(point, episode.goal) for point in path]
     success = outcome.ending is Ending.STOPPED and errors[-1] <= SUCCESS_RADIUS
     shortest = max(length(episode.reference), 1e-9)
+    extra = {}
+    if search := episode.search:
+        sst = success * search.seconds / max(search.seconds, outcome.seconds)
+        extra = {"sst": sst, "held_out": search.held_out}
     return {
         "episode": episode.id,
         "success": success,
@@ -35,6 +39,7 @@ def score(flight: Flight) -> Scores:
         "ending": outcome.ending.value,
         "steps": len(outcome.actions),
         "vetoes": outcome.vetoes,
+        **extra,
     }
 
 
@@ -58,6 +63,7 @@ def summarise(flights: Sequence[Flight]) -> Scores:
         "sr_interval": wilson(sum(row["success"] for row in rows), len(rows)),
         "osr": fmean(row["oracle_success"] for row in rows),
         "spl": fmean(row["spl"] for row in rows),
+        **({"sst": fmean(row["sst"] for row in rows)} if "sst" in rows[0] else {}),
         "ne": fmean(row["ne"] for row in rows),
         "collision_rate": endings[Ending.COLLISION.value] / len(rows),
         "vetoes": sum(row["vetoes"] for row in rows),
@@ -69,10 +75,14 @@ def summarise(flights: Sequence[Flight]) -> Scores:
 
 def report(flights: Sequence[Flight]) -> Scores:
     scenes: dict[str, list[Flight]] = {}
+    kinds: dict[str, list[Flight]] = {}
     for flight in flights:
         scenes.setdefault(flight.episode.scene, []).append(flight)
+        if search := flight.episode.search:
+            kinds.setdefault("held_out" if search.held_out else "trained", []).append(flight)
     return {
         "summary": summarise(flights),
         "scenes": {name: summarise(group) for name, group in scenes.items()},
+        **({"kinds": {name: summarise(group) for name, group in kinds.items()}} if kinds else {}),
         "flights": [score(flight) for flight in flights],
     }

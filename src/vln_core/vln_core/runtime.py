@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from vln_core.errors import InputError
@@ -34,6 +34,37 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
     return torch.cpu._is_avx512_bf16_supported()  # every processor with AMX has it too
+
+
+def place(
+    model: nn.Module, device: str, precision: str = "auto"
+) -> tuple[torch.device, torch.dtype]:
+    """Move a model to its device, and say in which precision it runs fastest there."""
+    chosen = choose_device(device)
+    small = sum(parameter.numel() for parameter in model.parameters()) < SMALL_MODEL
+    if small:
+        torch.set_num_threads(1)  # a second thread would spin on the cores that other nodes need
+    half = precision == "bfloat16" or (
+        precision == "auto" and not small and has_fast_bfloat16(chosen)
+    )
+    model.to(chosen)
+    return chosen, torch.bfloat16 if half else torch.float32
+
+
+class PackedLinear(nn.Module):
+    """A linear layer, and perhaps the GELU after it, for inference on a CPU in bfloat16.
+
+    A plain one rearranges its weights for oneDNN on every call; this does so once.
+    """
+
+    def __init__(self, layer: nn.Linear, gelu: nn.GELU | None = None) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 256)
+        self._bias = None if layer.bias is None else layer.bias.detach()
+        self._after: tuple[Any, ...] = ("gelu", [], gelu.approximate) if gelu else ("none", [], "")
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *self._after)
 
 
 class CudaGraph:

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from vln_core.frames import Pose
+from vln_core.frames import Floats, Point, Pose
 from vln_core.mission import Command
-from vln_core.view import Pixels
+from vln_core.view import Pixels, Shot
 
 
 class Vehicle(Protocol):
@@ -21,3 +21,15 @@ class Vehicle(Protocol):
 
     def send(self, command: Command) -> None:
         """Start carrying out a command. `state` tells when it is done."""
+
+
+class Multirotor(Vehicle, Protocol):
+    """A vehicle that also flies by `Velocity`, and senses on the move."""
+
+    def motion(self) -> tuple[Pose, Point, bool]:
+        """As `state`, with the velocity in the middle."""
+
+    def shoot(self, depth: bool) -> Shot: ...
+
+    def scan(self) -> Floats:
+        """The lidar's points in the world frame: count × xyz."""

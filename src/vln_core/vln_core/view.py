@@ -1,13 +1,31 @@
 """What a model expects to see, and how a camera's picture is made to fit."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from pydantic import Field
 
 from vln_core.config import Config
+from vln_core.frames import Floats, Matrix, Point
 
 Pixels = NDArray[np.uint8]  # rows × columns × RGB
+
+
+class Shot(NamedTuple):
+    """A picture, with all that is needed to place its pixels in the world."""
+
+    image: Pixels
+    position: Point
+    rotation: Matrix  # from the camera's forward, left and up to the world
+    fov: float
+    depth: Floats | None = None  # along the optical axis
+
+    @property
+    def focal(self) -> float:
+        return self.image.shape[1] / 2 / math.tan(math.radians(self.fov) / 2)
 
 
 class View(Config):
@@ -17,6 +35,11 @@ class View(Config):
     """Horizontal field of view, in degrees."""
     crop: bool = False
     """Cut a taller picture to its central band, where the paper squashes it."""
+
+    @classmethod
+    def of(cls, resolution: str) -> "View":
+        width, height = map(int, resolution.split("x"))
+        return cls(width=width, height=height)
 
     def fit(self, image: Pixels) -> Pixels:
         rows, columns = image.shape[:2]

@@ -1,4 +1,4 @@
 # Any node's request to the supervisor to end the mission.
-string mission
+uint64 mission
 string ending  # as in Outcome
 string detail

@@ -1,5 +1,5 @@
 # The view from that step's confirmed pose, as rgb8 at the model's size.
-string mission
+uint64 mission
 uint32 step
 Pose pose
 sensor_msgs/Image image

@@ -1,4 +1,4 @@
 # A command that the supervisor has passed.
-string mission
+uint64 mission
 uint32 step
 Command command

@@ -1,7 +1,8 @@
 # How a mission ended, and what was flown.
-string mission
-string ending  # stopped, collision, step_limit, cancelled, refused or fault
+uint64 mission
+string ending  # stopped, collision, step_limit, time_limit, cancelled, refused or fault
 string detail
 int16[] actions
 geometry_msgs/Point[] path
 uint32 vetoes
+float64 seconds  # of continuous flight

@@ -1,5 +1,5 @@
 # One decision, as the supervisor saw it.
-string mission
+uint64 mission
 uint32 step
 Pose pose
 string action

@@ -1,5 +1,5 @@
 # The policy's decision, and the command that it asks the supervisor for.
-string mission
+uint64 mission
 uint32 step
 int16 action             # the dataset's own id; 0 stops
 string name

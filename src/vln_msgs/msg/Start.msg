@@ -1,3 +1,3 @@
 # All that an agent is told. Every later message names its mission.
-string mission
+uint64 mission
 string instruction

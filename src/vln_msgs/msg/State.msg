@@ -1,5 +1,5 @@
 # The vehicle's confirmed pose after `step` orders.
-string mission
+uint64 mission
 uint32 step
 Pose pose
 bool collided

@@ -15,14 +15,16 @@ def run_component(name: str, kind: type[Component]) -> None:
 
             def step(message: Message | None = None) -> None:
                 for output in host.step(time.monotonic(), message):
-                    node.publish(output)
+                    node.publish(output, node.drone)
 
-            node.advertise(*kind.outputs, Abort)
-            node.subscribe(Start, step)
+            node.advertise(Abort, node.drone)
+            for output in kind.outputs:
+                node.advertise(output, node.drone)
+            node.subscribe(Start, node.drone, step)
             for source in kind.inputs:
-                node.subscribe(source, step)
-            if kind.rate:
-                node.ros.create_timer(1 / kind.rate, step)
+                node.subscribe(source, node.drone, step)
+            if component.rate:
+                node.ros.create_timer(1 / component.rate, step)
             node.spin()
 
     run(name, serve)

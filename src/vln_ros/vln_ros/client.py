@@ -17,7 +17,7 @@ from vln_core.messages import Message, Outcome, Progress
 from vln_msgs.action import Navigate
 from vln_ros.commands import discovery
 from vln_ros.convert import from_ros, ros_type
-from vln_ros.topics import NAVIGATE, QOS, topic
+from vln_ros.topics import NAVIGATE, qos, topic
 
 M = TypeVar("M", bound=Message)
 ANSWER = 10.0  # seconds for the mission node to take or cancel a goal
@@ -37,27 +37,30 @@ class MissionClient:
         rclpy.init(
             args=[], context=self._context, domain_id=domain, signal_handler_options=no_handlers
         )
-        self._node = rclpy.create_node("mission_client", namespace=namespace, context=self._context)
+        self.node = rclpy.create_node("mission_client", namespace=namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self._node)
-        self._action = ActionClient(self._node, Navigate, NAVIGATE)
+        self._executor.add_node(self.node)
+        self._action = ActionClient(self.node, Navigate, NAVIGATE)
         self._goal: Any = None
 
     def close(self) -> None:
         self._action.destroy()
-        self._node.destroy_node()
+        self.node.destroy_node()
         self._context.try_shutdown()
 
-    def listen(self, kind: type[M], receive: Callable[[M], object]) -> None:
-        self._node.create_subscription(
-            ros_type(kind), topic(kind), lambda message: receive(from_ros(kind, message)), QOS
+    def listen(self, kind: type[M], receive: Callable[[M], object], drone: str = "") -> None:
+        self.node.create_subscription(
+            ros_type(kind),
+            topic(kind, drone),
+            lambda message: receive(from_ros(kind, message)),
+            qos(kind),
         )
 
     def connect(self, seconds: float) -> None:
         if not self.wait(self._action.server_is_ready, seconds):
             raise InputError(
-                f"no graph is serving missions after {seconds:g} s; start one with `vln launch "
-                "lightvln_node hil.launch.py`, in the same ROS_DOMAIN_ID and namespace"
+                f"no graph is serving missions after {seconds:g} s; start one with "
+                "`vln launch`, in the same ROS_DOMAIN_ID and namespace"
             )
         if self._servers() > 1:
             raise InputError("several graphs are serving missions; give each its own namespace")
@@ -100,4 +103,4 @@ class MissionClient:
         return True
 
     def _servers(self) -> int:
-        return int(self._node.count_publishers(f"{NAVIGATE}/_action/status"))
+        return int(self.node.count_publishers(f"{NAVIGATE}/_action/status"))

@@ -26,15 +26,12 @@ def environment() -> dict[str, str]:
 
 def ros_arguments(graph: Graph) -> list[tuple[Node, list[str]]]:
     """Each node, and what follows `--ros-args` on its command line."""
-    mark = f"{secrets.token_hex(4)}/"
-    namespace = ["-r", f"__ns:=/{graph.namespace.strip('/')}"] if graph.namespace.strip("/") else []
-    commands = []
+    mark, commands = 1 + secrets.randbelow(2**30), []
     for node in graph.nodes:
-        arguments = list(namespace)
-        for name, value in {
-            "graph": mark,
-            **node.settings.model_dump(exclude_defaults=True),
-        }.items():
+        namespace = "/".join(filter(None, [graph.namespace.strip("/"), node.drone]))
+        arguments = ["-r", f"__ns:=/{namespace}"]
+        ours = {"graph": mark, "drone": node.drone} if node.drone else {"graph": mark}
+        for name, value in (ours | node.settings.model_dump(exclude_defaults=True)).items():
             # ROS reads each value as YAML. As JSON, a user's text stays text whatever is in it.
             arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         commands.append((node, arguments))
@@ -48,4 +45,4 @@ def exit_status(node: Node, code: int) -> int:
 
 def obituary(node: Node, code: int) -> str:
     cause = f"signal {-code}" if code < 0 else f"status {code}"
-    return f"the {node.name} node ended with {cause}, so the graph has stopped"
+    return f"the {node.path} node ended with {cause}, so the graph has stopped"

@@ -14,13 +14,14 @@ from std_msgs.msg import String
 from vln_core.config import Config
 from vln_core.errors import InputError, VehicleError
 from vln_core.messages import Message
-from vln_core.processes import die_with_parent
+from vln_core.processes import die_with_parent, keep_freed_memory
 from vln_ros.convert import from_ros, ros_type, to_ros
-from vln_ros.topics import QOS, READY, topic
+from vln_ros.topics import QOS, READY, qos, topic
 
 C = TypeVar("C", bound=Config)
 M = TypeVar("M", bound=Message)
-_NOT_SETTINGS = {"graph", "use_sim_time", "start_type_description_service"}
+MISSIONS = 2**32  # a mission's id is its graph's mark times this, plus its number
+_NOT_SETTINGS = {"graph", "drone", "use_sim_time", "start_type_description_service"}
 
 
 class GraphNode:
@@ -29,8 +30,10 @@ class GraphNode:
         self.ros = Node(name, automatically_declare_parameters_from_overrides=True)
         self._given = {n: p.value for n, p in self.ros.get_parameters_by_prefix("").items()}
         # The launcher's mark. It keeps two graphs apart even on the same topics.
-        self.graph = str(self._given.get("graph", ""))
-        self._publishers: dict[type[Message], Publisher] = {}
+        self.graph = int(self._given.get("graph", 0))
+        self.drone = str(self._given.get("drone", ""))
+        self._root = self.ros.get_namespace().removesuffix(self.drone).rstrip("/")
+        self._publishers: dict[tuple[type[Message], str], Publisher] = {}
         if self.graph:
             die_with_parent()
 
@@ -44,26 +47,29 @@ class GraphNode:
         self.ros.add_on_set_parameters_callback(lambda _: refusal)
         return settings
 
-    def advertise(self, *kinds: type[Message]) -> None:
-        for kind in kinds:
-            self._publishers[kind] = self.ros.create_publisher(ros_type(kind), topic(kind), QOS)
+    def advertise(self, kind: type[Message], drone: str) -> None:
+        name = f"{self._root}/{topic(kind, drone)}"
+        self._publishers[kind, drone] = self.ros.create_publisher(ros_type(kind), name, qos(kind))
 
-    def publish(self, message: Message) -> None:
-        self._publishers[type(message)].publish(to_ros(message))
+    def publish(self, message: Message, drone: str) -> None:
+        self._publishers[type(message), drone].publish(to_ros(message))
 
-    def subscribe(self, kind: type[M], receive: Callable[[M], None]) -> None:
+    def subscribe(self, kind: type[M], drone: str, receive: Callable[[M], None]) -> None:
         def convert(message: Message) -> None:
-            if message.mission.startswith(self.graph):
+            if message.mission // MISSIONS == self.graph:
                 receive(from_ros(kind, message))
 
-        self.ros.create_subscription(ros_type(kind), topic(kind), convert, QOS)
+        name = f"{self._root}/{topic(kind, drone)}"
+        self.ros.create_subscription(ros_type(kind), name, convert, qos(kind))
 
     def log(self, text: str) -> None:
         self.ros.get_logger().info(text)
 
     def spin(self, until: Callable[[], object] = lambda: False) -> None:
         """Say that this node is ready, and serve it."""
-        self.ros.create_publisher(String, READY, QOS).publish(String(data=self.graph + self.name))
+        path = f"{self.drone}/{self.name}".lstrip("/")
+        ready = self.ros.create_publisher(String, f"{self._root}/{READY}", QOS)
+        ready.publish(String(data=f"{self.graph} {path}"))
         executor = SingleThreadedExecutor()
         executor.add_node(self.ros)
         while rclpy.ok() and not until():
@@ -71,6 +77,7 @@ class GraphNode:
 
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:
+    keep_freed_memory()
     try:
         rclpy.init()
         serve(GraphNode(name))

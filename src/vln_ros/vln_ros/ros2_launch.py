@@ -26,7 +26,6 @@ def describe(system: type[System], file: str) -> LaunchDescription:
             typed = launch_files.parse_arguments(context.argv)
             given |= {name: text for name, text in typed.items() if not name.startswith("launch-")}
         settings = system.from_arguments(given)
-        settings.check()
         return [_action(node, arguments) for node, arguments in ros_arguments(settings.graph())]
 
     declarations = [

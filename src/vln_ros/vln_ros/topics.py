@@ -10,7 +10,13 @@ READY = "ready"
 # Lock-step stalls if one message is lost, so all are reliable, and kept for a subscriber that DDS
 # has not matched yet. The depth lets a slow observer, such as a recorder, miss nothing.
 QOS = QoSProfile(depth=32, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-def topic(kind: type[Message]) -> str:
-    return kind.__name__.lower()
+def topic(kind: type[Message], drone: str = "") -> str:
+    """Its name within the graph's namespace."""
+    return f"{'link' if kind.on_link else drone}/{kind.__name__.lower()}".lstrip("/")
+
+
+def qos(kind: type[Message]) -> QoSProfile:
+    return _NEWEST if kind.newest_only or kind.on_link else QOS

@@ -4,7 +4,7 @@ import io
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,101 +16,117 @@ from vln_sim.render import Picture, ray_lengths
 from vln_sim.vehicle import SimVehicle
 from vln_vehicle.airsim import wire
 
-VEHICLE = "drone"
-CAMERAS = ("", "0", "front_center")
 MOST_IMAGES = 16  # in one call
 FARTHEST = 1e5
 FLYING = 1
+Call = tuple[int, Callable[..., Any]]  # its number of arguments, and what answers it
 
 
 class AirSimApi:
-    def __init__(self, vehicle: SimVehicle, dialect: wire.Dialect) -> None:
-        self.vehicle, self._dialect = vehicle, dialect
-        self._start = vehicle.pose
-        self._flags = {"control": False, "paused": False}
+    physics = "ExternalPhysicsEngine"
 
-    def calls(self) -> dict[str, tuple[int, Callable[..., Any]]]:
-        """Each call's number of arguments, and what answers it."""
-        flags, external = self._flags, self._dialect.external
-        general: dict[str, tuple[int, Callable[..., Any]]] = {
+    def __init__(self, vehicles: Sequence[SimVehicle], dialect: wire.Dialect) -> None:
+        self._vehicles, self._dialect = {each.name: each for each in vehicles}, dialect
+        self._starts = [(each, each.pose) for each in vehicles]
+        self._controlled: dict[SimVehicle, bool] = {}
+
+    def calls(self) -> dict[str, Call]:
+        named, external, controlled = self._named, self._dialect.external, self._controlled
+        return {
             "ping": (0, lambda: True),
             "getServerVersion": (0, lambda: self._dialect.version),
             "getMinRequiredClientVersion": (0, lambda: self._dialect.version),
-            "listVehicles": (0, lambda: [VEHICLE]),
+            "listVehicles": (0, lambda: list(self._vehicles)),
             "getSettingsString": (0, self._settings),
             "reset": (0, self._reset),
-            "simPause": (1, lambda paused: flags.update(paused=bool(paused))),
-            "simIsPaused": (0, lambda: flags["paused"]),
+            "enableApiControl": named(1, lambda drone, on: controlled.update({drone: bool(on)})),
+            "isApiControlEnabled": named(0, lambda drone: controlled.get(drone, False)),
+            "armDisarm": named(1, lambda *_: True),
+            "simGetVehiclePose": named(
+                0, lambda drone: self._dialect.pack("Pose", local_pose(drone))
+            ),
+            "simSetVehiclePose": named(2, self._set_pose),
+            "simGetCollisionInfo": named(0, self._collision),
+            "getMultirotorState": named(0, self._state),
+            "simGetCameraInfo": named(1, self._camera_info, external),
+            "simGetImages": named(1, self._images, external),
         }
-        return general | {
-            "enableApiControl": _named(1, lambda enabled: flags.update(control=bool(enabled))),
-            "isApiControlEnabled": _named(0, lambda: flags["control"]),
-            "armDisarm": _named(1, lambda _: True),
-            "simGetVehiclePose": _named(0, lambda: self._dialect.pack("Pose", self._pose())),
-            "simSetVehiclePose": _named(2, self._set_pose),
-            "simGetCollisionInfo": _named(0, self._collision),
-            "getMultirotorState": _named(0, self._state),
-            "simGetCameraInfo": _named(1, self._camera_info, external),
-            "simGetImages": _named(1, self._images, external),
-        }
+
+    def _named(self, count: int, answer: Callable[..., Any], external: bool = False) -> Call:
+        """A call whose own arguments are followed by a vehicle's name, and perhaps `external`."""
+
+        def call(*arguments: Any) -> Any:
+            name = arguments[count] or min(self._vehicles)
+            if name not in self._vehicles:
+                raise ValueError(f"no vehicle is named '{name}', only {list(self._vehicles)}")
+            self._vehicles[name].catch_up()
+            return answer(self._vehicles[name], *arguments[:count])
+
+        return count + 1 + external, call
 
     def _settings(self) -> str:
-        vehicles = {VEHICLE: {"VehicleType": "SimpleFlight", "X": 0, "Y": 0, "Z": 0}}
-        physics = {"SimMode": "Multirotor", "PhysicsEngineName": "ExternalPhysicsEngine"}
-        return json.dumps({"SettingsVersion": 1.2, **physics, "Vehicles": vehicles})
+        vehicles = {
+            name: dict(zip("XYZ", wire.vector_to_ned(each.origin).values(), strict=True))
+            for name, each in self._vehicles.items()
+        }
+        mode = {"SimMode": "Multirotor", "PhysicsEngineName": self.physics}
+        return json.dumps({"SettingsVersion": 1.2, **mode, "Vehicles": vehicles})
 
     def _reset(self) -> None:
-        self.vehicle.place(self.vehicle.scene, self._start)
-        self._flags["control"] = False
+        for drone, start in self._starts:
+            drone.place(drone.scene, start)
+        self._controlled.clear()
 
-    def _pose(self) -> wire.Struct:
-        return wire.to_ned(self.vehicle.pose)
-
-    def _set_pose(self, packed: Any, ignore_collision: bool) -> None:
-        pose = wire.from_ned(**self._dialect.unpack("Pose", packed))
+    def _set_pose(self, drone: SimVehicle, packed: Any, ignore_collision: bool) -> None:
+        pose = wire.from_ned(**self._dialect.unpack("Pose", packed)).shifted(*drone.origin)
         if not all(abs(value) < FARTHEST for value in pose):
             raise ValueError(f"a pose must be finite and within {FARTHEST:g} m")
         if ignore_collision:
-            self.vehicle.pose = pose
+            drone.pose = pose
         else:
-            self.vehicle.send(MoveTo(pose))
+            drone.send(MoveTo(pose))
 
-    def _collision(self) -> Any:
-        _, collided = self.vehicle.state()
-        position = self._pose()["position"]
+    def _collision(self, drone: SimVehicle) -> Any:
+        _, collided = drone.state()
+        position = local_pose(drone)["position"]
         info = {"has_collided": collided, "position": position, "impact_point": position}
         rest = {"time_stamp": time.time_ns(), "object_name": "town" * collided, "object_id": -1}
         return self._dialect.pack("CollisionInfo", info | rest)
 
-    def _state(self) -> Any:
+    def _state(self, drone: SimVehicle) -> Any:
+        velocity = {"linear_velocity": wire.vector_to_ned(drone.velocity)}
         state = {
             "collision": {"has_collided": False, "object_name": ""},  # AirSim never fills it here
-            "kinematics_estimated": self._pose(),
+            "kinematics_estimated": local_pose(drone) | velocity,
             "timestamp": time.time_ns(),
             "landed_state": FLYING,
             "rc_data": {"vendor_id": "", "is_initialized": False, "is_valid": False},
         }
         return self._dialect.pack("MultirotorState", state)
 
-    def _camera_info(self, camera: str) -> Any:
-        _check_camera(camera)
-        view = self.vehicle.view
+    def _camera_info(self, drone: SimVehicle, camera: str) -> Any:
+        _check_camera(drone, camera)
+        view = drone.view
         across = 1 / math.tan(math.radians(view.fov) / 2)
         down = across * view.width / view.height
         matrix = [[0, across, 0, 0], [0, 0, -down, 0], [0, 0, 0, 10], [-1, 0, 0, 0]]
-        info = {"pose": self._pose(), "fov": view.fov, "proj_mat": {"matrix": matrix}}
+        info = {
+            "pose": local_pose(drone, drone.pitch),
+            "fov": view.fov,
+            "proj_mat": {"matrix": matrix},
+        }
         return self._dialect.pack("CameraInfo", info)
 
-    def _images(self, packed: list[Any]) -> list[Any]:
+    def _images(self, drone: SimVehicle, packed: list[Any]) -> list[Any]:
         if len(packed) > MOST_IMAGES:
             raise ValueError(f"ask for at most {MOST_IMAGES} images at once")
         requests = [self._dialect.unpack("ImageRequest", request) for request in packed]
-        picture = self.vehicle.picture()
-        return [self._image(request, picture) for request in requests]
+        picture = drone.picture()
+        return [self._image(drone, request, picture) for request in requests]
 
-    def _image(self, request: wire.Struct, picture: Picture) -> Any:
-        _check_camera(request["camera_name"])
-        kind, view = request["image_type"], self.vehicle.view
+    def _image(self, drone: SimVehicle, request: wire.Struct, picture: Picture) -> Any:
+        _check_camera(drone, request["camera_name"])
+        kind, view = request["image_type"], drone.view
         data: wire.Struct = {"image_data_uint8": b"", "image_data_float": []}
         if kind in (wire.DEPTH_PLANAR, wire.DEPTH_PERSPECTIVE) and request["pixels_as_float"]:
             depth = picture.depth * (ray_lengths(view) if kind == wire.DEPTH_PERSPECTIVE else 1)
@@ -120,7 +136,7 @@ class AirSimApi:
             data["image_data_uint8"] = _png(rgb) if request["compress"] else self._raw(rgb)
         else:
             raise ValueError("ask for Scene or Segmentation as bytes, or for depth as floats")
-        camera = {f"camera_{name}": value for name, value in self._pose().items()}
+        camera = {f"camera_{name}": value for name, value in local_pose(drone, drone.pitch).items()}
         rest = {
             "width": view.width,
             "height": view.height,
@@ -139,22 +155,14 @@ def instance_colours(picture: Picture) -> Pixels:
     return np.stack([numbers & 255, numbers >> 8 & 255, numbers >> 16], axis=-1).astype(np.uint8)
 
 
-def _named(
-    count: int, answer: Callable[..., Any], external: bool = False
-) -> tuple[int, Callable[..., Any]]:
-    """A call whose own arguments are followed by a vehicle's name, and perhaps by `external`."""
-
-    def call(*arguments: Any) -> Any:
-        if arguments[count] not in ("", VEHICLE):
-            raise ValueError(f"no vehicle is named '{arguments[count]}'; there is '{VEHICLE}'")
-        return answer(*arguments[:count])
-
-    return count + 1 + external, call
+def local_pose(drone: SimVehicle, pitch: float = 0) -> wire.Struct:
+    """From its own spawn point, as AirSim gives every pose."""
+    return wire.to_ned(drone.pose.shifted(*(-value for value in drone.origin)), pitch)
 
 
-def _check_camera(name: object) -> None:
-    if name not in CAMERAS:
-        raise ValueError(f"no camera is named '{name}'; there is '{CAMERAS[-1]}'")
+def _check_camera(drone: SimVehicle, name: object) -> None:
+    if name not in ("", "0", drone.camera):
+        raise ValueError(f"no camera is named '{name}'; there is '{drone.camera}'")
 
 
 def _png(rgb: Pixels) -> bytes:

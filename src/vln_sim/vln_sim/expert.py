@@ -14,9 +14,8 @@ from numba import njit
 from vln_core.actions import DOWN, FORWARD_3, FORWARD_6, FORWARD_9, LEFT, RIGHT, STOP, UP, Action
 from vln_core.episode import Episode
 from vln_core.errors import InputError
-from vln_core.frames import Pose, wrap
+from vln_core.frames import Floats, Pose, wrap
 from vln_sim.landmarks import Landmark
-from vln_sim.rays import Floats
 from vln_sim.scene import Scene
 
 STANDOFF = 12.0  # a leg ends this far from its landmark's edge

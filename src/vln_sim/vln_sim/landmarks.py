@@ -119,6 +119,10 @@ class Landmark:
     def radius(self) -> float:
         return float(_RADII[self.kind] * SIZES[self.size])
 
+    @property
+    def parts(self) -> list[Part]:
+        return KINDS[self.kind]
+
     def place(self, solid: Solid) -> Solid:
         return placed(solid, self.x, self.y, self.yaw, SIZES[self.size])
 

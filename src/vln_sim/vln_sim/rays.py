@@ -15,7 +15,8 @@ from embreex import rtcore
 from numba import njit, types
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from vln_core.frames import Floats
+
 Indices = NDArray[np.int32]
 MISS = -1
 

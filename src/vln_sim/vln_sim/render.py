@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from vln_core.frames import Pose
+from vln_core.frames import Floats, Pose, rotation_of
 from vln_core.view import Pixels, View
-from vln_sim.rays import MISS, Floats, Indices
+from vln_sim.rays import MISS, Indices
 from vln_sim.scene import GROUND, WINDOWS, Scene
 
 SKY_DEPTH = 65504.0  # the largest float16, which AirSim's depth passes through
@@ -22,10 +22,9 @@ class Picture(NamedTuple):
     instances: Indices  # as in `Surfaces`; the sky is -1
 
 
-def render(scene: Scene, pose: Pose, view: View) -> Picture:
+def render(scene: Scene, pose: Pose, view: View, pitch: float = 0, roll: float = 0) -> Picture:
     pixels, rays = _rays(view)
-    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-    directions = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]], np.float32) @ rays
+    directions = rotation_of(pose.yaw, pitch, roll).astype(np.float32) @ rays
     origin = np.array(pose.position, np.float32)
     hits = scene.rays.cast(origin[:, None], directions)
     rgb, depth, instances = _shade(

@@ -11,7 +11,7 @@ from vln_core.frames import Pose
 from vln_sim.expert import Expert, Target
 from vln_sim.landmarks import Landmark
 from vln_sim.scene import Scene
-from vln_sim.town import town
+from vln_sim.town import share_out, town
 from vln_sim.wording import Stage, describe
 
 LEG_COUNTS = {1: 0.35, 2: 0.42, 3: 0.23}
@@ -27,7 +27,7 @@ IN_VIEW = math.radians(38)  # either way; a 90° camera shows all of a landmark 
 
 
 class Sighting(NamedTuple):
-    index: int  # type: ignore[assignment]
+    number: int  # among the scene's landmarks
     landmark: Landmark
     bearing: float
     distance: float
@@ -54,10 +54,7 @@ def decoys(target: Sighting, around: Sequence[Sighting]) -> list[Landmark]:
 
 
 def routes(seeds: range, count: int) -> Iterator[Episode]:
-    """`count` routes, shared as evenly as possible among those towns, town by town."""
-    for place, seed in enumerate(seeds[:count]):
-        for number in range(len(range(place, count, len(seeds)))):
-            yield route(town(seed), number)
+    return (route(town(seed), number) for seed, number in share_out(seeds, count))
 
 
 def route(scene: Scene, number: int) -> Episode:

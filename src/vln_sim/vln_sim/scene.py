@@ -1,6 +1,7 @@
 """A world to fly in: its surfaces, what a drone would hit, and what it could see."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from vln_core.frames import Point
+from vln_core.frames import Floats, Point
+from vln_core.rasters import Raster
 from vln_core.view import Pixels
 from vln_sim.landmarks import Landmark
-from vln_sim.rays import MISS, Floats, Indices, RayCaster
+from vln_sim.objects import GroundObject
+from vln_sim.rays import MISS, Indices, RayCaster
 
 PLAIN, WINDOWS, GROUND = range(3)  # how a surface is patterned
 DRONE_RADIUS = 0.6
@@ -53,6 +56,12 @@ class Scene:
     ground: Pixels  # a picture of that span, rows going north
     weather: Weather
     landmarks: list[Landmark]
+    objects: Sequence[GroundObject] = ()  # their instances are the last ones
+
+    @cached_property
+    def object_instances(self) -> range:
+        last = int(self.surfaces.instances[-1])
+        return range(last + 1 - len(self.objects), last + 1)
 
     @cached_property
     def rays(self) -> RayCaster:
@@ -76,8 +85,8 @@ class Scene:
         return x, y, z
 
     @cached_property
-    def safe_altitudes(self) -> Floats:
-        """For each square metre, the lowest altitude that keeps `CLEARANCE` from everything."""
+    def heights(self) -> Raster:
+        """The highest surface in each square metre."""
         top = float(self.surfaces.triangles[..., 2].max()) + 1
         north, east = np.mgrid[-self.reach : self.reach, -self.reach : self.reach] + 0.5
         origins = np.stack([east.ravel(), north.ravel(), np.full(east.size, top)])
@@ -87,8 +96,15 @@ class Scene:
         vertices = self.surfaces.triangles.reshape(-1, 3)
         x, y, z = vertices[(abs(vertices[:, :2]) < self.reach - 1).all(axis=1)].T
         np.maximum.at(heights, ((y + self.reach).astype(int), (x + self.reach).astype(int)), z)
+        return Raster(heights, -self.reach, -self.reach, 1.0)
+
+    @cached_property
+    def safe_altitudes(self) -> Floats:
+        """For each square metre, the lowest altitude that keeps `CLEARANCE` from everything."""
         disc = np.hypot(*np.mgrid[-CLEARANCE : CLEARANCE + 1, -CLEARANCE : CLEARANCE + 1])
-        widened: Floats = ndimage.maximum_filter(heights, footprint=disc <= CLEARANCE + 0.3)
+        widened: Floats = ndimage.maximum_filter(
+            self.heights.values, footprint=disc <= CLEARANCE + 0.3
+        )
         return widened + np.float32(CLEARANCE / 2)
 
     def is_open(self, position: Point) -> bool:

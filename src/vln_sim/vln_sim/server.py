@@ -8,10 +8,25 @@ from typing import Any
 
 import msgpack
 
-from vln_vehicle.airsim.rpc import REPLY, REQUEST
+from vln_vehicle.airsim.rpc import REPLY
 
 LARGEST_REQUEST = 2**20
 Calls = Mapping[str, tuple[int, Callable[..., Any]]]
+
+
+class Deferred:
+    """An answer that comes later, as AirSim's do when a motion ends."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._completed, self._over = seconds, True, threading.Event()
+
+    def cancel(self) -> None:
+        self._completed = False
+        self._over.set()
+
+    def result(self) -> bool:
+        self._over.wait(self._seconds)
+        return self._completed
 
 
 class Server:
@@ -39,16 +54,23 @@ class Server:
                 threading.Thread(target=self._serve, args=(client,), daemon=True).start()
 
     def _serve(self, client: socket.socket) -> None:
-        requests = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST)
+        requests, writing = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST), threading.Lock()
+
+        def reply(number: int, error: str | None, result: Any) -> None:
+            result = result.result() if isinstance(result, Deferred) else result
+            with writing, suppress(OSError):
+                client.sendall(msgpack.packb([REPLY, number, error, result]))
+
         # A client that does not speak the protocol loses its connection, and nobody else notices.
         with client, suppress(OSError, ValueError, TypeError, msgpack.UnpackException):
             while data := client.recv(2**16):
                 requests.feed(data)
-                for kind, number, method, arguments in requests:
-                    if kind == REQUEST:
-                        client.sendall(
-                            msgpack.packb([REPLY, number, *self._answer(method, arguments)])
-                        )
+                for _, number, method, arguments in requests:
+                    answer = number, *self._answer(method, arguments)
+                    if isinstance(answer[2], Deferred):
+                        threading.Thread(target=reply, args=answer, daemon=True).start()
+                    else:
+                        reply(*answer)
         self._clients.discard(client)
 
     def _answer(self, method: str, arguments: list[Any]) -> tuple[str | None, Any]:

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from vln_core.errors import InputError
 from vln_core.view import Pixels
 from vln_sim import streets
 from vln_sim.landmarks import COLOURS, KINDS, SIZES, Landmark
+from vln_sim.objects import HELD_OUT, OBJECTS, GroundObject
 from vln_sim.scene import GROUND, PLAIN, WINDOWS, Scene, Surfaces, Weather
 from vln_sim.shapes import Solid, box, gable, lathe, normals, placed
 from vln_sim.streets import Points
@@ -64,25 +66,44 @@ class _Plots:
         return True
 
 
+def share_out(seeds: range, count: int) -> Iterator[tuple[int, int]]:
+    """The town and number of `count` episodes, shared as evenly as possible, town by town."""
+    for place, seed in enumerate(seeds[:count]):
+        for number in range(len(range(place, count, len(seeds)))):
+            yield seed, number
+
+
 def seed_of(scene: str) -> int:
-    if not (match := re.fullmatch(r"town-(\d{1,10})", scene)):
+    if not (match := re.fullmatch(r"(?:search-)?town-(\d{1,10})", scene)):
         raise InputError(f"unknown scene '{scene}'; a town is named like town-{FIRST_UNSEEN}")
     return int(match[1])
 
 
 def town_of(scene: str) -> Scene:
-    return town(seed_of(scene))
+    return (search_town if scene.startswith("search") else town)(seed_of(scene))
 
 
 @lru_cache(maxsize=32)
 def town(seed: int) -> Scene:
+    return _build(seed, with_objects=False)
+
+
+@lru_cache(maxsize=32)
+def search_town(seed: int) -> Scene:
+    """A town with vehicles and other things to find, most of them beside its landmarks."""
+    return _build(seed, with_objects=True)
+
+
+def _build(seed: int, with_objects: bool) -> Scene:
     if not 0 <= seed <= LAST_SEED:
         raise InputError(f"a town's seed lies between 0 and {LAST_SEED}, not {seed}")
     random = RandomState(seed)
     plan = streets.PLANS[random.randint(len(streets.PLANS))](random, REACH)
     plots = _Plots(random, plan)
     landmarks = _landmarks(random, plots)
+    objects = _objects(random, plots, landmarks, seed) if with_objects else []
     things = [*map(_pieces, landmarks), *_buildings(random, plots), *_trees(random, plots)]
+    things += map(_pieces, objects)
 
     azimuth, elevation = random.uniform(0, math.tau), random.uniform(0.55, 1.2)
     sun = np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)])
@@ -94,7 +115,8 @@ def town(seed: int) -> Scene:
     weather = Weather(zenith, horizon, haze=random.uniform(450, 1400))
     ground = _paint_ground(random, plan, things, terrain * light, sun)
     surfaces = _surfaces([land, *things], sun, light)
-    return Scene(f"town-{seed}", REACH, surfaces, ground, weather, landmarks)
+    name = f"{'search-' * with_objects}town-{seed}"
+    return Scene(name, REACH, surfaces, ground, weather, landmarks, objects)
 
 
 def _landmarks(random: RandomState, plots: _Plots) -> list[Landmark]:
@@ -116,11 +138,32 @@ def _landmarks(random: RandomState, plots: _Plots) -> list[Landmark]:
     return found
 
 
-def _pieces(landmark: Landmark) -> _Thing:
+def _objects(
+    random: RandomState, plots: _Plots, landmarks: list[Landmark], seed: int
+) -> list[GroundObject]:
+    kinds = [kind for kind in OBJECTS if seed >= FIRST_UNSEEN or kind not in HELD_OUT]
+    places: list[tuple[float, float, Landmark | None]] = []
+    for landmark in landmarks * 3:
+        angle, apart = random.uniform(0, math.tau), landmark.radius + random.uniform(9, 13)
+        x, y = landmark.x + apart * math.cos(angle), landmark.y + apart * math.sin(angle)
+        places.append((x, y, landmark))
+    places += [(x, y, None) for x, y, kerb, _ in plots.offers(300) if kerb < 0]
+    found = []
+    for x, y, beside in places:
+        kind, colour = (
+            kinds[random.randint(len(kinds))],
+            list(COLOURS)[random.randint(len(COLOURS))],
+        )
+        if max(abs(x), abs(y)) < REACH - 10 and plots.claim(x, y, 5.5):
+            found.append(GroundObject(kind, colour, x, y, random.uniform(0, math.tau), beside))
+    return found
+
+
+def _pieces(landmark: Landmark | GroundObject) -> _Thing:
     colour = np.array(COLOURS[landmark.colour])
     return [
         _Piece(landmark.place(part.solid), colour * part.tone, WINDOWS if part.windows else PLAIN)
-        for part in KINDS[landmark.kind]
+        for part in landmark.parts
     ]
 
 

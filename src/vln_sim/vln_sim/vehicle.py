@@ -1,6 +1,6 @@
 """The simulated drone. The local runner flies it directly, and the RPC server for a client."""
 
-from vln_core.frames import Pose
+from vln_core.frames import Point, Pose
 from vln_core.mission import Command, MoveTo
 from vln_core.view import Pixels, View
 from vln_sim.render import Picture, render
@@ -8,6 +8,10 @@ from vln_sim.scene import Scene
 
 
 class SimVehicle:
+    name, camera = "drone", "front_center"
+    pitch = 0.0  # the camera's, downwards; it is gimballed
+    origin: Point = (0.0, 0.0, 0.0)  # where AirSim would have spawned it
+
     def __init__(self, scene: Scene, pose: Pose, view: View | None = None) -> None:
         self.view = view or View()
         self.fov = self.view.fov
@@ -15,9 +19,13 @@ class SimVehicle:
 
     def place(self, scene: Scene, pose: Pose) -> None:
         self.scene, self.pose, self.collided = scene, pose, False
+        self.velocity: Point = (0.0, 0.0, 0.0)
+
+    def catch_up(self) -> None:
+        """Move on to the present. Between teleports nothing moves."""
 
     def picture(self) -> Picture:
-        return render(self.scene, self.pose, self.view)
+        return render(self.scene, self.pose, self.view, self.pitch)
 
     def state(self) -> tuple[Pose, bool]:
         collided, self.collided = self.collided, False

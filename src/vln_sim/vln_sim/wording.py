@@ -49,7 +49,7 @@ _FEATURES = {
     "water tower": "(thin legs|a round tank|four legs)",
     "windmill": "(crossed sails|long blades|wide sails)",
 }
-_COLOURS = {
+COLOUR_WORDS = {
     "red": "(red|red|red|crimson|scarlet)",
     "orange": "(orange|orange|orange|amber)",
     "yellow": "(yellow|yellow|yellow|golden|gold)",
@@ -148,6 +148,8 @@ _AND = "( and| and| and|, then|,|, and| and then)"
 _CLOSINGS = "(.|.|.|.|.|.|.|.|!|||(, please.|. thanks!|. thank you.))"
 _BREAK = "(.|.|.|,|,|;)"
 
+NAMING = [*_KINDS.values(), *COLOUR_WORDS.values(), *_SIZES.values(), *_NAMES]
+
 _MARK = "\0"  # brackets each landmark's name while the text is being put together
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{\w+\}")
@@ -161,29 +163,33 @@ def describe(stages: Sequence[Stage], random: Random) -> tuple[str, list[tuple[i
         if number:
             link = random.choice([_NEXT, _NEXT, _AT_LAST if last else _NEXT, _ON_REACHING])
             before = stages[number - 1].landmark
-            previous = f"({_COLOURS[before.colour]} |){_KINDS[before.kind]}"
+            previous = f"({COLOUR_WORDS[before.colour]} |){_KINDS[before.kind]}"
             text += f"{_BREAK} {link.format(previous=previous)} "
         text += _leg(stage, last, random)
     text += _CLOSINGS
-    pieces = _typed(_choose(text, random), random).split(_MARK)
+    pieces = typed(choose(text, random), random).split(_MARK)
     ends = [len("".join(pieces[: count + 1])) for count in range(len(pieces) - 1)]
     return "".join(pieces), list(zip(ends[::2], ends[1::2], strict=True))
 
 
 def name(landmark: Landmark, random: Random) -> str:
     """One of the ways to name a landmark."""
-    words = {"colour": _COLOURS[landmark.colour], "kind": _KINDS[landmark.kind]}
-    return _choose(random.choice(_NAMES).format(size=_SIZES[landmark.size], **words), random)
+    words = {"colour": COLOUR_WORDS[landmark.colour], "kind": _KINDS[landmark.kind]}
+    return choose(random.choice(_NAMES).format(size=_SIZES[landmark.size], **words), random)
 
 
 def vocabulary() -> list[str]:
     """Every word that an instruction can hold, in lower case."""
-    tables = [_KINDS, _FEATURES, _COLOURS, _SIZES, _TURNS, _WHERE]
+    tables = [_KINDS, _FEATURES, COLOUR_WORDS, _SIZES, _TURNS, _WHERE]
     phrases = [
         *(phrase for table in tables for phrase in table.values()),  # type: ignore[attr-defined]
         *_NAMES, *_TRAVEL, *_ENDINGS, *_POINTING, _DETAIL, _UP, _DOWN, _A_LITTLE, _OPENINGS,
         _NEXT, _AT_LAST, _ON_REACHING, _AND, _CLOSINGS, "left right the a an that",
     ]  # fmt: skip
+    return words_in(phrases)
+
+
+def words_in(phrases: Sequence[str]) -> list[str]:
     return sorted(set(re.findall(r"\w+", _SLOT.sub(" ", " ".join(phrases)).lower())))
 
 
@@ -216,13 +222,13 @@ def _place(landmark: Landmark, random: Random) -> str:
     return f"({'the |' * 12}a |that |){_MARK}{name(landmark, random)}{_MARK}{detail}"
 
 
-def _choose(text: str, random: Random) -> str:
+def choose(text: str, random: Random) -> str:
     while _CHOICE.search(text):
         text = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), text)
     return text
 
 
-def _typed(text: str, random: Random) -> str:
+def typed(text: str, random: Random) -> str:
     """The text as one writer would type it."""
     text = re.sub(rf"\ba (?={_MARK}[aeio])", "an ", text)
     habit = random.random()

@@ -3,7 +3,6 @@
 from vln_core.component import Component, Inputs
 from vln_core.errors import InputError
 from vln_core.messages import Frame, State
-from vln_core.mission import Mission
 from vln_core.vehicle import Vehicle
 from vln_core.view import View
 from vln_vehicle.airsim.vehicle import AirSimSettings, AirSimVehicle
@@ -34,9 +33,6 @@ class Camera(Component):
         self._settings = settings
         self._vehicle = given or AirSimVehicle(settings)
         check_camera(self._vehicle, settings)
-
-    def reset(self, mission: Mission) -> None:
-        pass
 
     def step(self, now: float, inputs: Inputs) -> list[Frame]:
         state = inputs.get(State)

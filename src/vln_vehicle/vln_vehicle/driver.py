@@ -1,8 +1,8 @@
 """The one component that moves the vehicle: it carries out each order and confirms the pose."""
 
 from vln_core.component import Component, Inputs
-from vln_core.messages import Order, State
-from vln_core.mission import Hold, Mission, MoveTo
+from vln_core.messages import Order, Outcome, State
+from vln_core.mission import Hold, MoveTo
 from vln_core.vehicle import Vehicle
 from vln_vehicle.airsim.vehicle import AirSimSettings, AirSimVehicle
 from vln_vehicle.polling import attempts
@@ -10,16 +10,16 @@ from vln_vehicle.polling import attempts
 
 class Driver(Component):
     Settings = AirSimSettings
-    inputs, outputs = (Order,), (State,)
+    inputs, outputs = (Order, Outcome), (State,)
 
     def __init__(self, settings: AirSimSettings, given: Vehicle | None = None) -> None:
         self._timeout = settings.timeout
         self._vehicle = given or AirSimVehicle(settings)
 
-    def reset(self, mission: Mission) -> None:
-        pass
-
     def step(self, now: float, inputs: Inputs) -> list[State]:
+        if inputs.get(Outcome):
+            self._vehicle.send(Hold())
+            return []
         if not (order := inputs.get(Order)):
             pose, _ = self._vehicle.state()  # a contact before the mission is not the mission's
             return [State(inputs.mission, 0, pose, False)]

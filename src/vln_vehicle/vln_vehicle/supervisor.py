@@ -11,23 +11,26 @@ from vln_core.messages import Abort, Message, Order, Outcome, Progress, Proposal
 from vln_core.mission import MAX_STEPS, Command, Ending, Hold, Mission, MoveTo
 
 
-class SupervisorSettings(Config):
-    max_steps: int = Field(default=MAX_STEPS, gt=0, le=100_000)
-    """Decisions allowed in a mission."""
+class Band(Config):
     floor: float = 2.0
     """No descent may end below this altitude, in metres above the world's origin."""
     ceiling: float = 120.0
     """No climb may end above this altitude."""
+
+    @model_validator(mode="after")
+    def _has_room(self) -> "Band":
+        if self.floor >= self.ceiling:
+            raise ValueError(f"floor ({self.floor:g}) must lie below ceiling ({self.ceiling:g})")
+        return self
+
+
+class SupervisorSettings(Band):
+    max_steps: int = Field(default=MAX_STEPS, gt=0, le=100_000)
+    """Decisions allowed in a mission."""
     longest_move: float = Field(default=10.0, gt=0)
     """Metres allowed in one step."""
     watchdog: float = Field(default=60.0, gt=0)
     """Seconds without progress after which the mission ends as a fault."""
-
-    @model_validator(mode="after")
-    def _has_room(self) -> "SupervisorSettings":
-        if self.floor >= self.ceiling:
-            raise ValueError(f"floor ({self.floor:g}) must lie below ceiling ({self.ceiling:g})")
-        return self
 
 
 class Supervisor(Component):
@@ -100,7 +103,4 @@ class Supervisor(Component):
 
     def _end(self, ending: Ending, detail: str = "") -> list[Message]:
         self._flying = False
-        return [
-            Order(self._mission, len(self._actions), Hold()),
-            Outcome(self._mission, ending, detail, self._actions, self._path, self._vetoes),
-        ]
+        return [Outcome(self._mission, ending, detail, self._actions, self._path, self._vetoes)]

@@ -5,18 +5,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightvln_node.presets import ModelConfig, TowerConfig
+from vln_core.layers import Convolutions, patchify
 
 STATISTICS = {
     "dinov2": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
     "siglip": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
 }
-
-
-def patchify(frames: Tensor, size: int) -> Tensor:
-    """batch × height × width × RGB to batch × rows × columns × (a patch's values, row by row)."""
-    batch, height, width, _ = frames.shape
-    patches = frames.reshape(batch, height // size, size, width // size, 3 * size)
-    return patches.transpose(2, 3).flatten(3)
 
 
 class Block(nn.Module):
@@ -68,37 +62,6 @@ class Tower(nn.Module):
 class Towers(nn.ModuleList):
     def forward(self, frames: Tensor) -> Tensor:
         return torch.cat([tower(frames) for tower in self], dim=-1)
-
-
-class Convolution(nn.Module):
-    """3 × 3, normalised and rectified. The kernel is kept as a matrix, which Muon needs."""
-
-    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
-        super().__init__()
-        self.stride = stride
-        self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
-        self.norm = nn.BatchNorm2d(outputs, momentum=0.02)
-
-    def forward(self, x: Tensor) -> Tensor:
-        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
-        return F.relu(self.norm(F.conv2d(x, kernel, stride=self.stride, padding=1)), inplace=True)
-
-
-class Convolutions(nn.Module):
-    def __init__(self, channels: tuple[int, int, int], grid: tuple[int, int]) -> None:
-        super().__init__()
-        first, second, width = channels
-        self.embed = nn.Linear(27, first)
-        self.shrink = nn.Sequential(Convolution(first, second, 2), Convolution(second, width, 2))
-        self.blocks = nn.ModuleList(Convolution(width, width) for _ in range(3))
-        self.positions = nn.Parameter(0.2 * torch.randn(grid[0] * grid[1], width))
-
-    def forward(self, frames: Tensor) -> Tensor:
-        pixels = patchify(frames, 3).to(self.positions.dtype).sub_(128).div_(64)
-        x = self.shrink(F.relu(self.embed(pixels), inplace=True).permute(0, 3, 1, 2))
-        for block in self.blocks:
-            x = x + block(x)
-        return x.flatten(2).transpose(1, 2) + self.positions.to(x.dtype)
 
 
 def build_encoder(config: ModelConfig) -> nn.Module:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 
 import torch
 import torch.nn.functional as F
@@ -12,7 +11,7 @@ from torch import Tensor
 from lightvln_node.model.encoders import Tower
 from lightvln_node.model.network import LightVLN
 from lightvln_node.presets import TowerConfig
-from vln_core.checkpoint import WEIGHTS, download
+from vln_core.checkpoint import WEIGHTS, fetch
 
 Weights = Mapping[str, Tensor]
 
@@ -51,11 +50,6 @@ def load_pretrained(model: LightVLN) -> None:
         load_tower(tower, config, load_file(fetch(config.pretrained, WEIGHTS) / WEIGHTS))
     if name := model.config.decoder.pretrained:
         load_decoder(model, load_file(fetch(name, WEIGHTS) / WEIGHTS))
-
-
-def fetch(name: str, file: str) -> Path:
-    """A pretrained part's folder: `name` is either that or a repository on the Hub."""
-    return Path(name) if Path(name).is_dir() else download(name, file)
 
 
 def load_tower(tower: Tower, config: TowerConfig, published: Weights) -> None:

@@ -3,38 +3,42 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
 from std_msgs.msg import String
 
+from vln_core.dispatch import Addressed, Dispatch
 from vln_core.messages import Abort, Outcome, Progress, Start
-from vln_core.mission import Ending
+from vln_core.mission import Ending, Mission
 from vln_msgs.action import Navigate
 from vln_ros.convert import to_ros
-from vln_ros.node import GraphNode, run
+from vln_ros.node import MISSIONS, GraphNode, run
 from vln_ros.settings import MissionSettings
 from vln_ros.topics import NAVIGATE, QOS, READY
 
 
 @dataclass
 class Flying:
-    mission: str
-    report: Callable[[Progress], None]
+    dispatch: Dispatch
+    report: Callable[[Progress], object] = id
     done: Future = field(default_factory=Future)
 
 
 class MissionServer:
     def __init__(self, node: GraphNode) -> None:
         self._node, self._settings = node, node.settings(MissionSettings)
-        self._awaited = {node.graph + name for name in self._settings.nodes}
+        self._awaited = {f"{node.graph} {name}" for name in self._settings.nodes}
         self._numbers = itertools.count(1)
         self._flying: Flying | None = None
         self._outcome: Outcome | None = None  # of the `instruction` parameter's mission
-        node.advertise(Start, Abort)
-        node.subscribe(Progress, self._on_progress)
-        node.subscribe(Outcome, self._on_outcome)
+        for drone in self._settings.drones:
+            node.advertise(Start, drone)
+            node.advertise(Abort, drone)
+            node.subscribe(Outcome, drone, partial(self._on_outcome, drone))
+        node.subscribe(Progress, self._settings.drones[0], self._on_progress)
         node.ros.create_subscription(String, READY, self._on_ready, QOS)
 
     def serve(self) -> None:
@@ -49,8 +53,9 @@ class MissionServer:
         if self._awaited:
             return
         if self._settings.instruction:
-            self._flying = self._prepare(lambda progress: self._node.log(str(progress)))
-            self._node.publish(Start(self._flying.mission, self._settings.instruction))
+            self._flying = self._prepare(self._settings.instruction)
+            self._flying.report = lambda progress: self._node.log(str(progress))
+            self._send(self._flying.dispatch.start())
         else:
             ActionServer(
                 self._node.ros, Navigate, NAVIGATE, self._execute,
@@ -58,18 +63,23 @@ class MissionServer:
             )  # fmt: skip
             self._node.log("ready for missions; send one with `vln fly`")
 
-    def _prepare(self, report: Callable[[Progress], None]) -> Flying:
-        return Flying(f"{self._node.graph}{next(self._numbers)}", report)
+    def _prepare(self, instruction: str) -> Flying:
+        mission = Mission(self._node.graph * MISSIONS + next(self._numbers), instruction)
+        return Flying(Dispatch(mission, self._settings.drones))
 
-    def _on_goal(self, _: Any) -> GoalResponse:
+    def _send(self, messages: Addressed) -> None:
+        for drone, message in messages:
+            self._node.publish(message, drone)
+
+    def _on_goal(self, goal: Any) -> GoalResponse:
         if self._flying:
             return GoalResponse.REJECT
-        self._flying = self._prepare(lambda _: None)  # taken now, before a second goal can arrive
+        self._flying = self._prepare(goal.instruction)  # now, before a second goal can arrive
         return GoalResponse.ACCEPT
 
     def _on_cancel(self, _: Any) -> CancelResponse:
         if self._flying:
-            self._node.publish(Abort(self._flying.mission, Ending.CANCELLED, ""))
+            self._send(self._flying.dispatch.abort(Ending.CANCELLED))
         return CancelResponse.ACCEPT
 
     async def _execute(self, goal: Any) -> Any:
@@ -77,7 +87,7 @@ class MissionServer:
         assert flying
         flying.report = lambda step: goal.publish_feedback(Navigate.Feedback(progress=to_ros(step)))
         flying.done = Future(executor=self._node.ros.executor)
-        self._node.publish(Start(flying.mission, goal.request.instruction))
+        self._send(flying.dispatch.start())
         outcome: Outcome = await flying.done
         if outcome.ending is Ending.STOPPED:
             goal.succeed()
@@ -88,16 +98,20 @@ class MissionServer:
         return Navigate.Result(outcome=to_ros(outcome))
 
     def _on_progress(self, progress: Progress) -> None:
-        if self._flying and progress.mission == self._flying.mission:
+        if self._flying and progress.mission == self._flying.dispatch.mission.id:
             self._flying.report(progress)
 
-    def _on_outcome(self, outcome: Outcome) -> None:
-        if self._flying and outcome.mission == self._flying.mission:
-            flying, self._flying = self._flying, None
-            flying.done.set_result(outcome)
+    def _on_outcome(self, drone: str, outcome: Outcome) -> None:
+        flying = self._flying
+        if not flying or outcome.mission != flying.dispatch.mission.id:
+            return
+        self._send(flying.dispatch.ended(drone, outcome))
+        if result := flying.dispatch.outcome:
+            self._flying = None
+            flying.done.set_result(result)
             if self._settings.instruction:
-                self._outcome = outcome
-                self._node.log(str(outcome))
+                self._outcome = result
+                self._node.log(str(result))
 
 
 def main() -> None:

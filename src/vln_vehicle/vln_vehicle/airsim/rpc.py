@@ -19,6 +19,7 @@ class Connection:
         self._replies = msgpack.Unpacker(max_buffer_size=LARGEST_REPLY)
         self._buffer = memoryview(bytearray(2**20))
         self._calls = 0
+        self._posted: dict[int, str] = {}
         deadline = time.monotonic() + patience
         while True:
             try:
@@ -33,13 +34,17 @@ class Connection:
                 time.sleep(0.05)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
-    def call(self, method: str, *arguments: Any) -> Any:
+    def call(self, method: str, *arguments: Any, wait: bool = True) -> Any:
+        """Without `wait`, a refusal is raised by a later call."""
         self._calls += 1
         deadline = time.monotonic() + self._timeout
         try:
             self._socket.settimeout(self._timeout)
             self._socket.sendall(msgpack.packb([REQUEST, self._calls, method, arguments]))
-            error, result = self._reply(deadline)
+            if not wait:
+                self._posted[self._calls] = method
+                return None
+            return self._reply(method, deadline)
         except TimeoutError:
             raise VehicleError(
                 f"{self.peer} did not answer {method} within {self._timeout:g} s"
@@ -48,18 +53,20 @@ class Connection:
             raise VehicleError(f"lost {self.peer} during {method} ({_reason(error)})") from None
         except (ValueError, TypeError, msgpack.UnpackException):
             raise VehicleError(f"{self.peer} answered {method} in another protocol") from None
-        if error is not None:
-            raise VehicleError(f"{self.peer} refused {method}: {error}")
-        return result
 
     def close(self) -> None:
         self._socket.close()
 
-    def _reply(self, deadline: float) -> tuple[Any, Any]:
+    def _reply(self, method: str, deadline: float) -> Any:
         while True:
             for kind, number, error, result in self._replies:
-                if (kind, number) == (REPLY, self._calls):  # others answer calls we gave up on
-                    return error, result
+                awaited = (kind, number) == (REPLY, self._calls)
+                # Any other reply is to a call that we did not wait for, or gave up on.
+                answered = method if awaited else self._posted.pop(number, None)
+                if answered and error is not None:
+                    raise VehicleError(f"{self.peer} refused {answered}: {error}")
+                if awaited:
+                    return result
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             self._socket.settimeout(left)

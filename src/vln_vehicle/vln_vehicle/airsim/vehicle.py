@@ -4,8 +4,11 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 from pydantic import Field
 
 from vln_core.config import Config
@@ -51,35 +54,52 @@ class AirSimVehicle:
             self._mount = _relative(self._pose(), self._to_world(**camera["pose"]))
 
     def state(self) -> tuple[Pose, bool]:
-        pose = self._pose()
-        with self._reading("simGetCollisionInfo"):  # reading clears it, so only one node may
-            reply = self._rpc.call("simGetCollisionInfo", self._name)
-            return pose, bool(self.dialect.unpack("CollisionInfo", reply)["has_collided"])
+        return self._pose(), self._collided()
 
     def sense(self) -> tuple[Pose, Pixels]:
-        wanted = {"image_type": wire.SCENE, "pixels_as_float": False, "compress": False}
-        request = self.dialect.pack("ImageRequest", {"camera_name": self._camera, **wanted})
-        for _ in range(FRAME_ATTEMPTS):
-            with self._reading("simGetImages"):
-                [reply] = self._rpc.call("simGetImages", [request], self._name, *self._external)
-                image = self.dialect.unpack("ImageResponse", reply)
-                data, shape = image["image_data_uint8"], (image["height"], image["width"], 3)
-                if len(data) == math.prod(shape) > 0:
-                    pixels = np.frombuffer(data, np.uint8).reshape(shape)
-                    camera = self._to_world(image["camera_position"], image["camera_orientation"])
-                    pixels = pixels[..., ::-1] if self.dialect.bgr else pixels
-                    return _carrier(camera, self._mount), pixels
-        raise VehicleError(f"{self._rpc.peer} sent {FRAME_ATTEMPTS} empty or partial pictures")
+        [(pixels, reply)] = self._images(wire.SCENE)
+        camera = self._to_world(reply["camera_position"], reply["camera_orientation"])
+        return _carrier(camera, self._mount), pixels
 
     def send(self, command: Command) -> None:
         # To hold, nothing is sent: between teleports the vehicle stays where it is.
         if isinstance(command, MoveTo):
-            (x, y, z, yaw), (east, north, up) = command.pose, self._spawn
-            pose = self.dialect.pack("Pose", wire.to_ned(Pose(x - east, y - north, z - up, yaw)))
+            local = command.pose.shifted(*(-value for value in self._spawn))
+            pose = self.dialect.pack("Pose", wire.to_ned(local))
             self._rpc.call("simSetVehiclePose", pose, False, self._name)  # swept, so walls stop it
 
     def close(self) -> None:
         self._rpc.close()
+
+    def _collided(self) -> bool:
+        with self._reading("simGetCollisionInfo"):  # reading clears it, so only one node may
+            reply = self._rpc.call("simGetCollisionInfo", self._name)
+            return bool(self.dialect.unpack("CollisionInfo", reply)["has_collided"])
+
+    def _images(self, *kinds: int) -> list[tuple[NDArray[Any], wire.Struct]]:
+        """The scene as RGB, or depth as floats, each with the reply that it came in."""
+        wanted = [{"image_type": kind, "pixels_as_float": kind != wire.SCENE} for kind in kinds]
+        shared = {"camera_name": self._camera, "compress": False}
+        requests = [self.dialect.pack("ImageRequest", shared | each) for each in wanted]
+        for _ in range(FRAME_ATTEMPTS):
+            with self._reading("simGetImages"):
+                packed = self._rpc.call("simGetImages", requests, self._name, *self._external)
+                replies = [self.dialect.unpack("ImageResponse", each) for each in packed]
+                images = [(p, reply) for reply in replies if (p := self._pixels(reply)) is not None]
+                if len(images) == len(kinds):
+                    return images
+        raise VehicleError(f"{self._rpc.peer} sent {FRAME_ATTEMPTS} empty or partial pictures")
+
+    def _pixels(self, reply: wire.Struct) -> NDArray[Any] | None:
+        floats, shape = reply["pixels_as_float"], (reply["height"], reply["width"])
+        data = reply["image_data_float" if floats else "image_data_uint8"]
+        if not len(data) == math.prod(shape) * (1 if floats else 3) > 0:
+            return None
+        if floats:
+            return np.array(data, np.float32).reshape(shape)
+        if self.dialect.bgr:  # Pillow swaps channels several times faster than numpy
+            data = Image.frombytes("RGB", shape[::-1], data, "raw", "BGR").tobytes()
+        return np.frombuffer(data, np.uint8).reshape(*shape, 3)
 
     def _detect(self) -> wire.Dialect:
         try:
@@ -106,8 +126,7 @@ class AirSimVehicle:
             return self._to_world(**self.dialect.unpack("Pose", reply))
 
     def _to_world(self, position: wire.Struct, orientation: wire.Struct) -> Pose:
-        (x, y, z, yaw), (east, north, up) = wire.from_ned(position, orientation), self._spawn
-        return Pose(x + east, y + north, z + up, yaw)
+        return wire.from_ned(position, orientation).shifted(*self._spawn)
 
     @contextmanager
     def _reading(self, method: str) -> Iterator[None]:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vln_core.frames import Pose, quaternion_of, swap_ned, yaw_of
+import numpy as np
+
+from vln_core.frames import Matrix, Point, Pose, matrix_of, quaternion_of, swap_ned, yaw_of
 
 DEFAULT_PORT = 41451
 SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, SEGMENTATION = 0, 1, 2, 5  # image types
@@ -20,6 +22,9 @@ _STRUCTS = {
     "width height image_type",
     "CameraInfo": "pose:Pose fov proj_mat:Matrix",
     "Matrix": "matrix",
+    "YawMode": "is_rate yaw_or_rate",
+    "LidarData": "time_stamp point_cloud pose:Pose segmentation",
+    "CosysLidarData": "time_stamp point_cloud groundtruth pose:Pose",
     "CollisionInfo": "has_collided penetration_depth time_stamp normal:Vector impact_point:Vector "
     "position:Vector object_name object_id",
     "Kinematics": "position:Vector orientation:Quaternion linear_velocity:Vector "
@@ -44,6 +49,7 @@ class Dialect:
     external: bool = True  # camera calls end with an `external` argument
     bgr: bool = True
     annotations: bool = False  # image requests and responses end with `annotation_name`
+    lidar: str = "LidarData"
 
     def pack(self, struct: str, values: Struct) -> Any:
         """Fields that `values` lacks are zero."""
@@ -66,16 +72,33 @@ class Dialect:
 
 AIRSIM = Dialect("airsim", version=1)  # and Colosseum up to 2.2
 COLOSSEUM = Dialect("colosseum", version=1, arrays=True)
-COSYS = Dialect("cosys", version=4, external=False, bgr=False, annotations=True)
+COSYS = Dialect(
+    "cosys", version=4, external=False, bgr=False, annotations=True, lidar="CosysLidarData"
+)
 DIALECTS = {dialect.name: dialect for dialect in (AIRSIM, COLOSSEUM, COSYS)}
 
 
-def to_ned(pose: Pose) -> Struct:
-    *position, yaw = swap_ned(pose)
-    return {
-        "position": dict(zip(_FIELDS["Vector"], position, strict=True)),
-        "orientation": dict(zip(_FIELDS["Quaternion"], quaternion_of(yaw), strict=True)),
-    }
+NED = np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]])  # swaps ENU and NED
+FRD = np.diag([1, -1, -1])  # swaps forward-left-up and forward-right-down
+
+
+def vector_to_ned(vector: Point) -> Struct:
+    x, y, z = vector
+    return {"x_val": y, "y_val": x, "z_val": -z}
+
+
+def vector_from_ned(vector: Struct) -> Point:
+    return float(vector["y_val"]), float(vector["x_val"]), -float(vector["z_val"])
+
+
+def rotation_from_ned(orientation: Struct) -> Matrix:
+    return NED @ matrix_of(*orientation.values()) @ FRD
+
+
+def to_ned(pose: Pose, pitch: float = 0.0) -> Struct:
+    turn = quaternion_of(swap_ned(pose).yaw, -pitch)
+    orientation = dict(zip(_FIELDS["Quaternion"], turn, strict=True))
+    return {"position": vector_to_ned(pose.position), "orientation": orientation}
 
 
 def from_ned(position: Struct, orientation: Struct) -> Pose:

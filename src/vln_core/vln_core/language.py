@@ -23,7 +23,10 @@ def word_tokenizer(words: Iterable[str]) -> Tokenizer:
     return tokenizer
 
 
-def encode(tokenizer: Tokenizer, instruction: str, max_tokens: int) -> Encoding:
+def encode(
+    tokenizer: Tokenizer, instruction: str, max_tokens: int, strict: bool = True
+) -> Encoding:
+    """Without `strict`, unknown words pass, for a model that was trained to meet them."""
     if len(instruction) > MAX_CHARACTERS:
         raise InputError(
             f"the instruction is too long: {len(instruction)} characters, "
@@ -40,7 +43,8 @@ def encode(tokenizer: Tokenizer, instruction: str, max_tokens: int) -> Encoding:
         )
     spans = [span for token, span in zip(encoding.ids, encoding.offsets, strict=True)
              if token == tokenizer.token_to_id(UNKNOWN)]  # fmt: skip
-    if words := list(dict.fromkeys(instruction[start:end].lower() for start, end in spans)):
+    words = list(dict.fromkeys(instruction[start:end].lower() for start, end in spans))
+    if words and strict:
         named = ", ".join(_with_hint(word, tokenizer) for word in words[:WORDS_NAMED])
         more = f" and {len(words) - WORDS_NAMED} more words" if len(words) > WORDS_NAMED else ""
         raise InputError(f"this model does not know {named}{more}; reword the instruction")

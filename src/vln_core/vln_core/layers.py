@@ -1,0 +1,49 @@
+"""The small convolutional encoder that each `nano` model sees with."""
+
+from itertools import pairwise
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def patchify(frames: Tensor, size: int) -> Tensor:
+    """batch × height × width × channels to batch × rows × columns × (a patch, row by row)."""
+    batch, height, width, channels = frames.shape
+    patches = frames.reshape(batch, height // size, size, width // size, channels * size)
+    return patches.transpose(2, 3).flatten(3)
+
+
+class Convolution(nn.Module):
+    """3 × 3, normalised and rectified. The kernel is kept as a matrix, which Muon needs."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        super().__init__()
+        self.stride = stride
+        self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
+        self.norm = nn.BatchNorm2d(outputs, momentum=0.02)
+
+    def forward(self, x: Tensor) -> Tensor:
+        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
+        return F.relu(self.norm(F.conv2d(x, kernel, stride=self.stride, padding=1)), inplace=True)
+
+
+class Convolutions(nn.Module):
+    """Bytes to batch × patches × features. Each width after the first halves the resolution."""
+
+    def __init__(
+        self, widths: tuple[int, ...], grid: tuple[int, int], stem: int = 3, channels: int = 3
+    ) -> None:
+        super().__init__()
+        self.stem, width = stem, widths[-1]
+        self.embed = nn.Linear(channels * stem**2, widths[0])
+        self.shrink = nn.Sequential(*(Convolution(a, b, 2) for a, b in pairwise(widths)))
+        self.blocks = nn.ModuleList(Convolution(width, width) for _ in range(3))
+        self.positions = nn.Parameter(0.2 * torch.randn(grid[0] * grid[1], width))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        pixels = patchify(frames, self.stem).to(self.positions.dtype).sub_(128).div_(64)
+        x = self.shrink(F.relu(self.embed(pixels), inplace=True).permute(0, 3, 1, 2))
+        for block in self.blocks:
+            x = x + block(x)
+        return x.flatten(2).transpose(1, 2) + self.positions.to(x.dtype)

@@ -1,0 +1,3 @@
+uint64 mission
+uint32 number
+Shot shot

@@ -1,0 +1,65 @@
+"""AirSim's calls for flight by velocity, and for lidar."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+
+from vln_core.frames import rotation_of
+from vln_core.mission import Hold, Velocity
+from vln_sim.airsim_api import AirSimApi, Call, local_pose
+from vln_sim.multirotor import SimMultirotor
+from vln_sim.server import Deferred
+from vln_vehicle.airsim import wire
+from vln_vehicle.airsim.multirotor import LIDAR
+
+LONGEST_MOVE = 3600.0  # seconds
+
+
+class MultirotorApi(AirSimApi):
+    physics = "FastPhysicsEngine"
+
+    def calls(self) -> dict[str, Call]:
+        self._moves: dict[SimMultirotor, Deferred] = {}
+        return super().calls() | {
+            "moveByVelocity": self._named(6, self._move),
+            "hover": self._named(0, self._hover),
+            "cancelLastTask": self._named(0, self._hover),
+            "getLidarData": self._named(1, self._lidar),
+        }
+
+    def _move(self, drone: SimMultirotor, *arguments: Any) -> Deferred:
+        *numbers, drivetrain, packed = arguments
+        mode = self._dialect.unpack("YawMode", packed)
+        north, east, down, seconds, turn = map(float, (*numbers, mode["yaw_or_rate"]))
+        if not math.isfinite(north + east + down + turn) or not 0 <= seconds <= LONGEST_MOVE:
+            raise ValueError("a velocity must be finite, and last at most an hour")
+        if drivetrain or not mode["is_rate"]:
+            raise ValueError("the embedded simulator takes only a yaw rate, with drivetrain 0")
+        self._hover(drone)
+        drone.send(Velocity((east, north, -down), -math.radians(turn)), seconds)
+        self._moves[drone] = Deferred(seconds)
+        return self._moves[drone]
+
+    def _hover(self, drone: SimMultirotor) -> bool:
+        if not self._controlled.get(drone):
+            raise ValueError(f"'{drone.name}' moves only after enableApiControl")
+        if move := self._moves.pop(drone, None):
+            move.cancel()
+        drone.send(Hold())
+        return True
+
+    def _lidar(self, drone: SimMultirotor, name: str) -> Any:
+        if name not in ("", LIDAR):
+            raise ValueError(f"no lidar is named '{name}'; there is '{LIDAR}'")
+        points = (drone.scan() - drone.pose.position) @ rotation_of(drone.pose.yaw) @ wire.FRD
+        relative = {"orientation": {"w_val": 1}}  # Cosys gives the sensor's pose on the vehicle
+        data = {
+            "time_stamp": time.time_ns(),
+            "point_cloud": np.ravel(points).tolist(),
+            "pose": relative if self._dialect is wire.COSYS else local_pose(drone),
+            "segmentation": [],
+            "groundtruth": [],
+        }
+        return self._dialect.pack(self._dialect.lidar, data)
