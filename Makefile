@@ -1,5 +1,5 @@
 PYTHON ?= python3
-EXTRAS ?= sim
+EXTRAS ?= sim aeroduo
 BIN := .venv/bin
 CLIENT := .venv/airsim-client
 # An editable install copies these, so a change to one of them installs again.

@@ -5,6 +5,7 @@
   <description>The vln command: demo, evaluation, training and benchmarks.</description>
   <maintainer email="maintainers@aerial-vln.example">The aerial-vln maintainers</maintainer>
   <license>MIT</license>
+  <exec_depend>aeroduo</exec_depend>
   <exec_depend>lightvln_node</exec_depend>
   <exec_depend>vln_core</exec_depend>
   <exec_depend>vln_ros</exec_depend>

@@ -5,6 +5,8 @@
   <description>Training: the loop, and each model's data, losses and stages.</description>
   <maintainer email="maintainers@aerial-vln.example">The aerial-vln maintainers</maintainer>
   <license>MIT</license>
+  <exec_depend>aeroduo_high</exec_depend>
+  <exec_depend>aeroduo_low</exec_depend>
   <exec_depend>lightvln_node</exec_depend>
   <exec_depend>vln_core</exec_depend>
   <exec_depend>vln_sim</exec_depend>

@@ -22,8 +22,9 @@ from vln_ros.client import MissionClient
 from vln_sim.routes import route
 from vln_sim.town import FIRST_UNSEEN, town
 from vln_sim.vehicle import SimVehicle
-from vln_tools import evaluate
 from vln_tools.bench.loop import overheads
+from vln_tools.evaluate import route as evaluation
+from vln_tools.evaluate import trial
 from vln_tools.private_graph import private_graph
 from vln_vehicle.airsim.wire import COSYS
 
@@ -34,7 +35,12 @@ HIL = "launch", "lightvln_node", "hil.launch.py"
 
 @pytest.fixture(scope="module")
 def local():
-    return [flight.outcome for flight in evaluate.fly(evaluate.Trial(device="cpu"), EPISODES)]
+    return [
+        flight.outcome
+        for flight in trial.fly(
+            evaluation.build, trial.Trial(arguments={"device": "cpu"}), EPISODES
+        )
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +172,7 @@ def test_an_instruction_is_flown_as_typed_and_then_the_graph_exits(local):
 
 
 def test_two_demos_at_once_reach_their_goals_and_leave_pictures():
-    commands = [[*VLN, "demo", "--json", "--route", route] for route in "01"]
+    commands = [[*VLN, "demo", "--json", "--episode", route] for route in "01"]
     demos = [subprocess.Popen(c, stdout=subprocess.PIPE, env=ENVIRONMENT) for c in commands]
     for demo in demos:
         result = json.loads(demo.communicate(timeout=200)[0])

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from helpers import error_of, vln, vln_json
-from lightvln_node.checkpoint import SHIPPED
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from vln_core.view import View
 from vln_sim.render import render
 from vln_sim.routes import route
@@ -18,6 +18,7 @@ from vln_train.lightvln.demonstrations import demonstrate
 from vln_vehicle.airsim.embedded import free_port, listen
 
 HIL = "launch", "lightvln_node", "hil.launch.py"
+DUAL = "launch", "aeroduo", "dual.launch.py"
 
 
 def test_help_imports_nothing_heavy():
@@ -41,6 +42,14 @@ def test_help_imports_nothing_heavy():
         ((*HIL, "config:=none.yaml"), "cannot read none.yaml"),
         ((*HIL, "town=3"), "name:=value"),
         (("launch", "lightvln_node", "hil.py"), "unknown launch file 'hil.py'"),
+        ((*DUAL, "instruction:=find the red bus"), "say which way the target lies"),
+        (
+            (*DUAL, "instruction:=find the mauve zeppelin, north"),
+            "cannot look for 'mauve zeppelin'",
+        ),
+        ((*DUAL, "speed:=9"), "speed='9'"),
+        ((*DUAL, "high_altitude:=20"), "must be 30 m above low_altitude"),
+        ((*DUAL, "navigator:=nowhere"), "checkpoint 'nowhere' is not a folder"),
         (("launch", "nothing", "hil.launch.py"), "no package named 'nothing'"),
         (("fly", "go", "--wait", 0.2, "--namespace", "nobody"), "no graph is serving missions"),
         (("demo", "--instruction", " "), "the instruction is empty"),
@@ -70,7 +79,7 @@ def test_an_unreachable_simulator():
 
 
 def test_weights_that_only_the_policy_node_finds_broken():
-    folder = shutil.copytree(SHIPPED["nano"], Path("broken"))
+    folder = shutil.copytree(LightVLNCheckpoint.NANO, Path("broken"))
     (folder / "model.safetensors").write_bytes(b"version https://git-lfs")
     assert "model.safetensors is damaged" in error_of(vln(*HIL, "checkpoint:=broken"))
 

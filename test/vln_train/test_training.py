@@ -7,10 +7,10 @@ import torch
 from safetensors.torch import load_file
 
 from helpers import tiny_decoder, tiny_paper
-from lightvln_node import language
-from lightvln_node.checkpoint import Checkpoint
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.network import LightVLN
 from lightvln_node.presets import Additions
+from vln_core import language
 from vln_core.errors import InputError
 from vln_core.resources import share
 from vln_sim import wording
@@ -21,9 +21,14 @@ from vln_train.lightvln import stages
 from vln_train.lightvln.batches import collate
 from vln_train.lightvln.demonstrations import Demonstrations, cache_history, demonstrate
 from vln_train.lightvln.objective import Objective, leg_loss
-from vln_train.lightvln.recipe import Lora, Losses, Recipe, Stage
-from vln_train.lightvln.train import Run, fresh_model
+from vln_train.lightvln.recipe import LightVLNRecipe as Recipe
+from vln_train.lightvln.recipe import LightVLNStage as Stage
+from vln_train.lightvln.recipe import Losses
+from vln_train.lightvln.train import LightVLNRun as Run
+from vln_train.lightvln.train import fresh_model
 from vln_train.loop import Schedule
+from vln_train.recipe import Lora
+from vln_train.tuning import optimizers
 
 TOKENIZER = language.word_tokenizer(wording.vocabulary())
 
@@ -68,8 +73,8 @@ def test_the_shipped_paper_recipe_has_the_papers_numbers():
     ]  # fmt: skip
     assert recipe.lora == Lora(rank=64, alpha=16, dropout=0.05)
     assert recipe.model_settings().additions == Additions()
-    model = LightVLN(tiny_paper())
-    [adam] = stages.optimizers(model, torch.nn.Linear(1, 1), recipe.stages[2])
+    model, stage = LightVLN(tiny_paper()), recipe.stages[2]
+    [adam] = optimizers(Objective(model, Losses()), stage, lambda name: stages.rate_of(name, stage))
     rates = {id(p): group["lr"] for group in adam.param_groups for p in group["params"]}
     parameters = model.memory.tokenizer.seed, model.projector.last.bias, model.memory.bos, model.act
     assert [rates[id(parameter)] for parameter in parameters] == [1e-4, 1e-4, 5e-5, 2e-4]
@@ -94,7 +99,7 @@ def test_each_stage_changes_just_what_the_paper_trains(paper_recipe, paper_run):
         changed = [name for name in after if not torch.equal(before[name], after[name])]
         assert {stages.group_of(name) for name in changed} == groups
         assert not [name for name in changed if "decoder" in name and "norm" in name]  # only LoRA
-        assert Checkpoint.open(str(paper_run / stage)).card.model.memory == (stage != "1-base")
+        assert LightVLNCheckpoint(str(paper_run / stage)).config.memory == (stage != "1-base")
         before = after
 
 
@@ -173,8 +178,8 @@ def test_grounding_and_dagger_learn_and_resume_exactly(tmp_path):
         str(tmp_path / "whole/1-grounding"),
         recipe.model_copy(update={"stages": recipe.stages[1:]}),
     )
-    with pytest.raises(InputError, match="untrained action head"):
-        Checkpoint.open_trained(start)
+    with pytest.raises(InputError, match="untrained head"):
+        LightVLNCheckpoint.for_flight(start)
     with pytest.raises(KeyboardInterrupt):
         Run(dagger, tmp_path / "parts", start, progress=interrupt_at("dagger", 10)).train()
     Run(dagger, tmp_path / "parts", start).train()

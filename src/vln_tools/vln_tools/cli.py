@@ -4,13 +4,15 @@ import os
 import signal
 import sys
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 from typer import Argument, Option
 
 from vln_core.errors import InputError, NodeError, VehicleError, missing_extra
+from vln_core.processes import keep_freed_memory
 
 app = typer.Typer(
     help="Language-guided drone flight on ROS 2.",
@@ -20,33 +22,56 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-System = Literal["lightvln"]
+System = Literal["lightvln", "aeroduo"]
+Kind = Literal["route", "search"]
 Device = Literal["auto", "cpu", "cuda"]
 Preset = Literal["nano", "small", "paper"]
-Benchmark = Literal["loop", "policy"]
+Control = Literal["blind", "swapped"]
+Benchmark = Literal["loop", "policy", "map", "plan", "navigator", "dual"]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 Checkpoint = Annotated[str, Option(help="A checkpoint's folder, hf:OWNER/NAME, or nano.")]
 Town = Annotated[int, Option(help="The town's seed. Those from 1000000 up were never trained on.")]
-Route = Annotated[int, Option(help="Start where this route of the town does.")]
+Episode = Annotated[int, Option(help="Start where this episode of the town does.")]
+Chosen = Annotated[str | None, Option(help="LightVLN's checkpoint, or AeroDuo's pilot.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME:=VALUE", help="Any argument of the launch file."),
+]
+
+
+_KINDS: dict[str, Kind] = {"lightvln": "route", "aeroduo": "search"}
+
+
+def _arguments(
+    system: System, checkpoint: str | None, settings: list[str] | None
+) -> dict[str, Any]:
+    from vln_ros.launch_files import parse_arguments
+
+    chosen = {"checkpoint" if system == "lightvln" else "pilot": checkpoint} if checkpoint else {}
+    return chosen | parse_arguments(settings or [])
 
 
 @app.command()
 def demo(
     system: Annotated[System, Argument()] = "lightvln",
     town: Town = 1_000_000,
-    route: Route = 0,
-    instruction: Annotated[str | None, Option(help="Fly this instead of the route's own.")] = None,
+    episode: Episode = 0,
+    instruction: Annotated[
+        str | None, Option(help="Fly this instead of the episode's own.")
+    ] = None,
     look: Annotated[bool, Option("--look", help="Only show what is around to name.")] = False,
-    checkpoint: Checkpoint = "nano",
+    checkpoint: Chosen = None,
+    settings: Settings = None,
     out: Annotated[Path | None, Option(help="For the pictures; by default, in runs/.")] = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
     """Fly one mission over the real ROS 2 graph."""
-    from vln_tools import demo, output
+    from vln_tools import output
 
-    arguments = {"town": town, "route": route, "checkpoint": checkpoint}
+    demo = import_module(f"vln_tools.demo.{_KINDS[system]}")
+    arguments = {"town": town, "episode": episode} | _arguments(system, checkpoint, settings)
     folder = output.folder_for("demo", out, force)
     result = demo.look(arguments, folder) if look else demo.fly(arguments, instruction, folder)
     output.show(result, json)
@@ -68,7 +93,6 @@ def launch(
         print(launch_files.describe_arguments(system))
         return
     settings = system.from_arguments(launch_files.parse_arguments(arguments or []))
-    settings.check()
     with Launcher(settings.graph()) as launcher:
         launcher.wait()
 
@@ -98,8 +122,9 @@ def fly(
 
 @app.command()
 def sim(
+    kind: Annotated[Kind, Argument(help="One drone for routes, or two for searches.")] = "route",
     town: Town = 1_000_000,
-    route: Route = 0,
+    episode: Episode = 0,
     port: Annotated[int, Option(help="0 takes any free one.")] = 41451,
     resolution: Annotated[str, Option(help="The camera's WIDTHxHEIGHT.")] = "224x224",
     dialect: Annotated[
@@ -112,15 +137,23 @@ def sim(
     from vln_tools import output
     from vln_vehicle.airsim.embedded import SimSettings
 
-    values = {"town": town, "route": route, "port": port, "resolution": resolution}
+    values = {
+        "town": town,
+        "kind": kind,
+        "episode": episode,
+        "port": port,
+        "resolution": resolution,
+    }
     with closing(Service(SimSettings.parse(values | {"dialect": dialect}, "option"))) as service:
-        output.show(({"port": service.port, "instruction": service.example}, str(service)), json)
+        output.show(
+            ({"port": service.port, "instruction": service.episode.instruction}, str(service)), json
+        )
         signal.pause()
 
 
 @app.command()
 def episodes(
-    kind: Literal["route"],
+    kind: Kind,
     count: Annotated[int, Option(min=1, max=1_000_000)],
     out: Annotated[Path, Option(help="The JSON file to write.")],
     towns: Annotated[str, Option(help="Seeds, as A-B.")] = "1000000-1000029",
@@ -130,12 +163,12 @@ def episodes(
     """Generate episodes in seeded towns."""
     from vln_tools import episodes, output
 
-    output.show(episodes.generate(towns, count, out, force), json)
+    output.show(episodes.generate(kind, towns, count, out, force), json)
 
 
 @app.command()
 def train(
-    system: System,
+    model: Literal["lightvln", "pilot", "navigator", "detector"],
     preset: Annotated[
         Preset | None, Option(help="Use its shipped recipe.  [default: nano]")
     ] = None,
@@ -150,21 +183,24 @@ def train(
     """Train, resume or fine-tune a model."""
     from vln_tools import output, train
 
-    chosen = train.choose_recipe(preset, recipe, steps, batch)
-    output.show(train.run(chosen, episodes, checkpoint, out), json)
+    chosen = train.choose_recipe(model, preset, recipe).shortened(steps, batch)
+    output.show(train.run(model, chosen, episodes, checkpoint, out), json)
 
 
 @app.command("eval")
 def evaluate(
     system: System,
     episodes: Annotated[Path, Option(help="A file from `vln episodes`.")],
-    agent: Literal["model", "expert", "random", "stop", "forward"] = "model",
+    agent: Literal["model", "expert", "random", "stop", "forward", "bearing"] = "model",
     control: Annotated[
-        Literal["blind", "swapped"] | None, Option(help="Black frames, or others' instructions.")
+        Control | None, Option(help="Black frames, or others' instructions.")
     ] = None,
     protocol: Literal["strict"] = "strict",
-    checkpoint: Checkpoint = "nano",
-    device: Device = "auto",
+    checkpoint: Chosen = None,
+    settings: Settings = None,
+    link_loss: Annotated[float, Option(min=0, max=1, help="The share of messages lost.")] = 0,
+    link_delay: Annotated[float, Option(min=0, max=60, help="Seconds.")] = 0,
+    jobs: Annotated[int, Option(min=1, max=256, help="Processes that fly at once.")] = 1,
     out: Annotated[
         Path | None, Option(help="For flights and scores; by default, in runs/.")
     ] = None,
@@ -172,10 +208,15 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Fly episodes in closed loop, and score them."""
-    from vln_tools import evaluate, output
+    from vln_core.episode import read_episodes
+    from vln_tools import output
+    from vln_tools.evaluate.trial import Trial, fly, record
 
-    trial = evaluate.Trial(agent, control, checkpoint, device)
-    output.show(evaluate.run(trial, episodes, output.folder_for("eval", out, force)), json)
+    folder, chosen = output.folder_for("eval", out, force), read_episodes(episodes, _KINDS[system])
+    trial = Trial(agent, control, _arguments(system, checkpoint, settings), link_loss, link_delay)
+    task = import_module(f"vln_tools.evaluate.{_KINDS[system]}")
+    task.check(trial, chosen)
+    output.show(record(trial, fly(task.build, trial, chosen, jobs), folder), json)
 
 
 @app.command()
@@ -196,21 +237,31 @@ def predict(
 def bench(
     name: Annotated[Benchmark | None, Argument(help="By default, all of them.")] = None,
     preset: Annotated[Preset | None, Option(help="For policy; by default, all.")] = None,
+    navrl: Annotated[Path | None, Option(help="For navigator: NavRL's checkpoint.")] = None,
     json: Json = False,
 ) -> None:
     """Time us beside the best alternative."""
     from vln_tools import output
-    from vln_tools.bench import rows
+    from vln_tools.bench.rows import present
 
-    names, presets = (
-        [name] if name else get_args(Benchmark),
-        [preset] if preset else get_args(Preset),
-    )
-    output.show(rows.run(names, presets), json)
+    benchmarks = {
+        "loop": ("loop", "rows"),
+        "policy": ("policy", "rows", [preset] if preset else get_args(Preset)),
+        "map": ("mapping", "map_rows"),
+        "plan": ("mapping", "plan_rows"),
+        "navigator": ("navigator", "rows", navrl),
+        "dual": ("dual", "rows"),
+    }
+    rows = []
+    for chosen in [name] if name else benchmarks:
+        module, function, *arguments = benchmarks[chosen]
+        rows += getattr(import_module(f"vln_tools.bench.{module}"), str(function))(*arguments)
+    output.show(present(rows), json)
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would slow torch's
+    keep_freed_memory()
     for request in signal.SIGINT, signal.SIGTERM:
         signal.signal(request, signal.default_int_handler)  # so that nodes are stopped
     try:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from lightvln_node.checkpoint import Checkpoint
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from vln_core.actions import ACTION_SPACES
 from vln_core.errors import InputError
@@ -15,9 +15,9 @@ from vln_tools.output import Result, table, track
 
 
 def run(images: Sequence[Path], instruction: str, name: str, device: str) -> Result:
-    checkpoint = Checkpoint.open_trained(name)
+    checkpoint = LightVLNCheckpoint.for_flight(name)
     checkpoint.encode(instruction)
-    config = checkpoint.card.model
+    config = checkpoint.config
     frames = [config.view.fit(read_image(path)) for path in images]
     policy = PolicySettings.parse({"checkpoint": name, "device": device}, "option").load()
     policy.reset([instruction])

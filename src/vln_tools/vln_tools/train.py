@@ -1,39 +1,54 @@
 """`vln train`."""
 
+from importlib import import_module
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress, TaskID
 
 from vln_core.episode import read_episodes
-from vln_core.errors import InputError
+from vln_core.errors import InputError, unknown
 from vln_core.resources import share
 from vln_tools.output import Result, folder_for, note
-from vln_train.lightvln.recipe import Recipe
-from vln_train.lightvln.train import RUN, Run
-from vln_train.loop import LOG_EVERY
+from vln_train.recipe import Recipe
+from vln_train.run import RUN, Run
+
+REPORTS = 10  # lines of figures for each stage
+# Each model's run, named here so that training one does not import the others' libraries.
+_RUNS = {
+    "lightvln": ("vln_train.lightvln.train", "LightVLNRun"),
+    "pilot": ("vln_train.aeroduo.pilot", "PilotRun"),
+    "navigator": ("vln_train.aeroduo.navigator", "NavigatorRun"),
+    "detector": ("vln_train.aeroduo.detector", "DetectorRun"),
+}
 
 
-def choose_recipe(
-    preset: str | None, file: Path | None, steps: int | None, batch: int | None
-) -> Recipe:
+def run_of(model: str) -> type[Run]:
+    module, name = _RUNS[model]
+    return getattr(import_module(module), name)
+
+
+def choose_recipe(model: str, preset: str | None, file: Path | None) -> Recipe:
     if preset and file:
         raise InputError("give --preset or --recipe, not both: a recipe names its own preset")
-    shipped = f"config/training/lightvln_{preset or 'nano'}.yaml"
-    recipe = Recipe.read(file or share("vln_train") / shipped)
-    changes = {name: value for name, value in [("steps", steps), ("batch", batch)] if value}
-    stages = [stage.model_copy(update=changes) for stage in recipe.stages]
-    # A trial must not wait for the history cache of flights that it will never see.
-    needed = (
-        steps * max(stage.batch for stage in stages) // 8 + 1 if steps else recipe.demonstrations
-    )
-    demonstrations = min(needed, recipe.demonstrations)
-    return recipe.model_copy(update={"stages": stages, "demonstrations": demonstrations})
+    if not file:
+        files = (share("vln_train") / "config/training").glob(f"{model}_*.yaml")
+        shipped = {path.stem.removeprefix(f"{model}_"): path for path in files}
+        if not (file := shipped.get(preset or "nano")):
+            raise unknown(f"{model} preset", str(preset), shipped)
+    return run_of(model).RECIPE.read(file)
 
 
-def run(recipe: Recipe, episodes: Path | None, start: str | None, out: Path | None) -> Result:
+def run(
+    model: str, recipe: Recipe, episodes: Path | None, start: str | None, out: Path | None
+) -> Result:
     if out and out.is_dir() and any(out.iterdir()) and not (out / RUN).exists():
         raise InputError(f"{out} holds files that are not a training run; choose another --out")
+    if episodes and model not in ("lightvln", "pilot"):
+        raise InputError(f"the {model} makes its own data, and takes no --episodes")
+    given = (
+        read_episodes(episodes, "route" if model == "lightvln" else "search") if episodes else ()
+    )
     out = folder_for("train", out, force=True)
     note(f"training in {out}; to resume, run the same command with --out {out}")
     console = Console(stderr=True)
@@ -44,10 +59,9 @@ def run(recipe: Recipe, episodes: Path | None, start: str | None, out: Path | No
             if stage not in bars:
                 bars[stage] = progress.add_task(stage, total=steps)
             progress.update(bars[stage], completed=done)
-            if done % (10 * LOG_EVERY) == 0 or done == steps:
+            if figures and (done % max(1, steps // REPORTS) == 0 or done == steps):
                 summary = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
                 note(f"{stage} {done}/{steps}  {summary}")
 
-        given = read_episodes(episodes) if episodes else ()
-        checkpoint = Run(recipe, out, start, given, report).train()
+        checkpoint = run_of(model)(recipe, out, start, given, report).train()
     return {"checkpoint": str(checkpoint)}, f"checkpoint: {checkpoint}"

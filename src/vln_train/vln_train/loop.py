@@ -21,6 +21,7 @@ from vln_core.files import atomic
 
 LOG_EVERY = 50
 Update = Sequence[Any]  # the micro-batches of one optimiser step
+Optimizers = Sequence[torch.optim.Optimizer]
 Report = Callable[[int, dict[str, float]], None]
 
 
@@ -45,7 +46,7 @@ class Schedule(Config):
 class Task:
     objective: nn.Module
     """Maps a micro-batch to named mean losses and figures; "loss" is the one to minimise."""
-    optimizers: Sequence[torch.optim.Optimizer]
+    optimizers: Optimizers
     updates: Callable[[range], Generator[Update, None, None]]
     """Gives those steps' data. It is called afresh after each save, as it would be on resuming."""
     steps: int
@@ -58,7 +59,7 @@ def fit(task: Task, accelerator: Accelerator, folder: Path, report: Report) -> i
     peak_rates = [group["lr"] for optimizer in task.optimizers for group in optimizer.param_groups]
     objective = accelerator.prepare(task.objective)
     state = folder / "state.pt"
-    done, samples = _resume(task, state) if state.exists() else (0, 0)
+    done, samples = resume(task.objective, task.optimizers, state) if state.exists() else (0, 0)
     groups = [group for optimizer in task.optimizers for group in optimizer.param_groups]
     log = _Log(folder / "log.jsonl" if accelerator.is_main_process else None)
     while done < task.steps:
@@ -86,26 +87,26 @@ def fit(task: Task, accelerator: Accelerator, folder: Path, report: Report) -> i
                 report(step + 1, log.latest)
         done = span.stop
         if accelerator.is_main_process:
-            _save(task, state, done, samples)
+            save(task.objective, task.optimizers, state, done, samples)
     return samples
 
 
-def _save(task: Task, path: Path, done: int, samples: int) -> None:
-    frozen = {name for name, p in task.objective.named_parameters() if not p.requires_grad}
-    weights = {name: t for name, t in task.objective.state_dict().items() if name not in frozen}
-    optimizers = [optimizer.state_dict() for optimizer in task.optimizers]
+def save(model: nn.Module, optimizers: Optimizers, path: Path, done: int, samples: int) -> None:
+    frozen = {name for name, p in model.named_parameters() if not p.requires_grad}
+    weights = {name: t for name, t in model.state_dict().items() if name not in frozen}
+    states = [optimizer.state_dict() for optimizer in optimizers]
     with atomic(path) as draft:
-        state = {"done": done, "samples": samples, "weights": weights, "optimizers": optimizers}
+        state = {"done": done, "samples": samples, "weights": weights, "optimizers": states}
         torch.save({"version": 1, **state}, draft)
 
 
-def _resume(task: Task, path: Path) -> tuple[int, int]:
+def resume(model: nn.Module, optimizers: Optimizers, path: Path) -> tuple[int, int]:
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)
     except Exception:  # torch raises a different error for each kind of damage
         raise InputError(f"{path} is damaged; delete it to restart this stage") from None
-    task.objective.load_state_dict(task.objective.state_dict() | state["weights"])
-    for optimizer, saved in zip(task.optimizers, state["optimizers"], strict=True):
+    model.load_state_dict(model.state_dict() | state["weights"])
+    for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
         optimizer.load_state_dict(saved)
     return state["done"], state["samples"]
 

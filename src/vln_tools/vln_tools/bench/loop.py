@@ -4,23 +4,27 @@ That is the whole cycle from one picture to the next, less those two: the RPC ca
 four DDS hops, the supervisor, and moving and confirming the pose.
 """
 
+import multiprocessing
+import signal
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from lightvln_node.graph import Hil
 from vln_core.messages import Progress
+from vln_core.processes import die_with_parent, keep_freed_memory
 from vln_core.view import View
 from vln_sim.airsim_api import AirSimApi
 from vln_sim.render import Picture
 from vln_sim.routes import route
-from vln_sim.server import Server
+from vln_sim.server import Calls, Server
 from vln_sim.town import FIRST_UNSEEN, town
 from vln_sim.vehicle import SimVehicle
 from vln_tools.bench.rows import Row, row
 from vln_tools.output import track
 from vln_tools.private_graph import private_graph
 from vln_vehicle.airsim import wire
-from vln_vehicle.airsim.embedded import listen
+from vln_vehicle.airsim.embedded import LOOPBACK, STARTUP, free_port, listen
+from vln_vehicle.airsim.rpc import Connection
 
 PAPER = 0.0214  # acquisition, communication and SetPose, on an Orin NX with Unreal
 MISSIONS = 20
@@ -43,24 +47,39 @@ def rows() -> list[Row]:
 
 
 def overheads(view: View, missions: int = MISSIONS) -> list[float]:
-    scene = town(FIRST_UNSEEN)
-    episodes = [route(scene, number) for number in range(missions)]
-    vehicle = _TimedVehicle(scene, episodes[0].start, view)
-    vehicle.renders = []
-    vehicle.picture()
-    seconds = []
-    with (
-        closing(Server(listen(0), AirSimApi(vehicle, wire.AIRSIM).calls())) as server,
-        private_graph(Hil(vehicle="airsim", port=server.port)) as client,
-    ):
-        for episode in track(episodes, "missions"):
-            vehicle.place(scene, episode.start)
-            renders = vehicle.renders = []
+    port, seconds = free_port(), []
+    # The simulator has a process of its own, as it does in use.
+    simulator = multiprocessing.get_context("spawn").Process(target=_serve, args=(view, port))
+    simulator.start()
+    with ExitStack() as stack:
+        stack.callback(simulator.terminate)
+        rpc = stack.enter_context(closing(Connection(LOOPBACK, port, STARTUP, STARTUP)))
+        client = stack.enter_context(private_graph(Hil(vehicle="airsim", port=port)))
+        for number in track(range(missions), "missions"):
             steps: list[Progress] = []
-            client.fly(episode.instruction, steps.append).raise_for_failure()
+            client.fly(rpc.call("begin", number), steps.append).raise_for_failure()
+            renders = rpc.call("renders")
             seconds += [
                 renders[step.step + 1][0] - renders[step.step][1] - step.seconds
                 for step in steps
                 if step.step + 1 < len(renders)
             ]
     return seconds
+
+
+def _serve(view: View, port: int) -> None:
+    die_with_parent()
+    keep_freed_memory()
+    scene = town(FIRST_UNSEEN)
+    vehicle = _TimedVehicle(scene, route(scene, 0).start, view)
+
+    def begin(number: int) -> str:
+        episode, vehicle.renders = route(scene, number), []
+        vehicle.place(scene, episode.start)
+        return episode.instruction
+
+    begin(0)
+    vehicle.picture()
+    own: Calls = {"begin": (1, begin), "renders": (0, lambda: vehicle.renders)}
+    Server(listen(port), {**AirSimApi([vehicle], wire.AIRSIM).calls(), **own})
+    signal.pause()

@@ -3,34 +3,32 @@
 Weights are random, since their values do not change the time.
 """
 
-import time
 from collections.abc import Callable, Sequence
 from statistics import median
 
 import numpy as np
 import torch
 
-from lightvln_node import language
 from lightvln_node.model.network import LightVLN
 from lightvln_node.policy import LightVLNPolicy
 from lightvln_node.presets import PRESETS, ModelConfig
-from vln_core import runtime
+from vln_core import language, runtime
 from vln_core.view import Pixels
-from vln_tools.bench.rows import Row, row
+from vln_tools.bench.rows import Row, row, timed
 from vln_tools.bench.stock import stock_model
 from vln_tools.output import note
 
 TOKENS = 80
-SECONDS, LEAST_RUNS, WARM_UP = 3.0, 5, 2
 
 
 def rows(presets: Sequence[str]) -> list[Row]:
-    found = []
+    found, threads = [], torch.get_num_threads()
     for preset in presets:
         note(f"timing {preset}")
         config = PRESETS[preset]
         shape = (config.view.height, config.view.width, 3)
         frame = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+        torch.set_num_threads(threads)  # a small model leaves it at one, for its peer too
         ours = _ours(config, frame)
         peer, precision = _stock(config, frame)
         name = "policy" if preset == "paper" else f"policy-{preset}"
@@ -41,7 +39,7 @@ def rows(presets: Sequence[str]) -> list[Row]:
 def _ours(config: ModelConfig, frame: Pixels) -> list[float]:
     policy = LightVLNPolicy(_random(LightVLN, config), language.word_tokenizer(["stop"]))
     policy.reset(["stop " * TOKENS])
-    return _time(lambda: policy.act([frame]))
+    return timed(lambda: policy.act([frame]))
 
 
 @torch.inference_mode()
@@ -58,7 +56,7 @@ def _stock(config: ModelConfig, frame: Pixels) -> tuple[float, str]:
             frames = torch.from_numpy(frame[None]).to(device)
             return int(model(frames, model.read(tokens, tokens > 0), model.memory.empty(1))[0])
 
-        times[precision] = median(_time(step))
+        times[precision] = median(timed(step))
     return min((seconds, precision) for precision, seconds in times.items())
 
 
@@ -71,12 +69,3 @@ def _random(build: Callable[[ModelConfig], LightVLN], config: ModelConfig) -> Li
         for piece in parameter.view(-1).split(len(noise)):
             piece.copy_(noise[: len(piece)] + (parameter.ndim == 1))
     return model
-
-
-def _time(step: Callable[[], object]) -> list[float]:
-    seconds: list[float] = []
-    while len(seconds) < WARM_UP + LEAST_RUNS or sum(seconds[WARM_UP:]) < SECONDS:
-        began = time.perf_counter()
-        step()
-        seconds.append(time.perf_counter() - began)
-    return seconds[WARM_UP:]

@@ -1,6 +1,7 @@
-"""Runs benchmarks by name, and lays out their rows."""
+"""Timing, and the rows that benchmarks give."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,35 +9,47 @@ import numpy as np
 from vln_tools.output import Result, table
 
 Row = dict[str, Any]
+WARM_UP = 2
 
 
-def row(name: str, seconds: Sequence[float], peer: float, peer_name: str) -> Row:
+def timed(call: Callable[..., object], seconds: float = 3.0, runs: int = 5) -> list[float]:
+    """Each call's time, for at least that long and that often."""
+    times: list[float] = []
+    total = 0.0
+    while len(times) < WARM_UP + runs or total < seconds:
+        began = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - began)
+        total += times[-1] * (len(times) > WARM_UP)
+    return times[WARM_UP:]
+
+
+def row(name: str, seconds: Sequence[float], peer: float | None, peer_name: str) -> Row:
     """`peer` is in seconds too."""
     median, slow = 1000 * np.percentile(seconds, [50, 99])
     return {
         "name": name,
         "ours": median,
         "ours_p99": slow,
-        "peer": 1000 * peer,
+        "peer": peer and 1000 * peer,
         "peer_name": peer_name,
         "unit": "ms",
-        "speedup": 1000 * peer / median,
+        "speedup": peer and 1000 * peer / median,
     }
 
 
-def run(names: Sequence[str], presets: Sequence[str]) -> Result:
-    rows = []
-    if "loop" in names:
-        from vln_tools.bench import loop
-
-        rows += loop.rows()
-    if "policy" in names:
-        from vln_tools.bench import policy
-
-        rows += policy.rows(presets)
-    lines = [
-        [each["name"], *(f"{each[key]:.2f}" for key in ("ours", "ours_p99", "peer")),
-         f"{each['speedup']:.2f}×", each["peer_name"]]
-        for each in rows
-    ]  # fmt: skip
-    return {"rows": rows}, table([["ms", "ours", "99%", "peer", "speed-up", ""], *lines])
+def present(rows: Sequence[Row]) -> Result:
+    lines, notes = [["ms", "ours", "99%", "peer", "speed-up", ""]], []
+    for each in rows:
+        figures = (
+            f"{each[key]:.2f}" if each[key] else ""
+            for key in ("ours", "ours_p99", "peer", "speedup")
+        )
+        lines.append([each["name"], *figures, each["peer_name"]])
+        if "peak_mb" in each:
+            notes.append(
+                f"{each['name']}: {each['cells']} cells, in at most {each['peak_mb']:.0f} MB"
+            )
+        for name, counts in each.get("fields", {}).items():
+            notes.append(f"{name}: " + ", ".join(f"{n} {ending}" for ending, n in counts.items()))
+    return {"rows": rows}, "\n".join([table(lines), *notes])

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from lightvln_node import language
 from lightvln_node.presets import ModelConfig
+from vln_core import language
 from vln_core.episode import Episode
 from vln_core.frames import Pose
 from vln_sim.expert import Expert

@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from lightvln_node import language
 from lightvln_node.model.memory import History
 from lightvln_node.model.network import LightVLN
+from vln_core import language
 from vln_core.actions import FORWARD_3, FORWARD_6, FORWARD_9, LEFT, OPENFLY, RIGHT, STOP, Action
 from vln_core.episode import Episode
 from vln_core.runtime import has_fast_bfloat16
 from vln_sim.expert import Expert
 from vln_sim.routes import route
 from vln_sim.town import town_of
+from vln_train.feeder import Collector
 from vln_train.lightvln.batches import Batch, Step, Trajectory, collate
-from vln_train.lightvln.feeder import Collector
 from vln_train.lightvln.labels import RESIZED_SHARE, Sight, observe
 from vln_train.loop import Update
 
@@ -87,7 +87,7 @@ class Dagger(Collector):
     ROUND = 8
 
     def collect(self, steps: range, random: Random) -> list[Update]:
-        warm = self.trained or steps.start >= WARM_UP * (self.stage.steps or 0)
+        warm = self.trained or steps.start >= WARM_UP * self.stage.steps
         rollouts = [
             _Rollout(
                 self._episode(steps, random),
@@ -97,10 +97,10 @@ class Dagger(Collector):
             for _ in range(len(steps) * self.size)
         ]
         if own := [rollout for rollout in rollouts if rollout.own]:
-            _fly_own(own, self.model, self.tokenizer)
+            _fly_own(own, self.policy, self.tokenizer)
         for rollout in rollouts:
             while not rollout.done:
-                rollout.look(self.model)
+                rollout.look(self.policy)
                 rollout.move()
         flights, micro = [rollout.flight for rollout in rollouts], self.stage.micro_batch
         updates = [
@@ -128,4 +128,4 @@ class Dagger(Collector):
 
         samples = [(flight, step) for flight in flights for step in range(len(flight.steps))]
         samples.sort(key=priority)
-        return collate(samples[: STEPS_KEPT * len(flights)], self.model.config, self.tokenizer)
+        return collate(samples[: STEPS_KEPT * len(flights)], self.config, self.tokenizer)

@@ -21,8 +21,8 @@ from vln_core.mission import MAX_STEPS
 from vln_sim.expert import Expert
 from vln_sim.town import town_of
 from vln_train.lightvln.batches import Step, Trajectory, collate
-from vln_train.lightvln.recipe import Stage
 from vln_train.loop import Update
+from vln_train.recipe import Stage
 
 TOWNS_AT_ONCE = 16  # shuffling within so many keeps them all in memory
 

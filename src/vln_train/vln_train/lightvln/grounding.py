@@ -13,20 +13,20 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from lightvln_node import language
 from lightvln_node.model.network import LightVLN
+from vln_core import language
 from vln_core.frames import Pose
 from vln_sim import wording
 from vln_sim.landmarks import COLOURS, KINDS, Landmark
 from vln_sim.scene import Scene
+from vln_train.classify import Classifiers
+from vln_train.feeder import Collector
 from vln_train.lightvln.batches import Array
-from vln_train.lightvln.feeder import Collector
-from vln_train.lightvln.labels import RESIZED_SHARE, look, patch_labels
+from vln_train.lightvln.labels import RESIZED_SHARE, landmark_labels, look
 from vln_train.loop import Update
 
 PHRASES = 4  # landmarks named per frame
 MASK_WEIGHT = 10.0
-_OUTPUTS = [1 + len(KINDS), 1 + len(COLOURS), 1]
 
 
 @dataclass
@@ -45,8 +45,7 @@ class Photographer(Collector):
     ROUND = 32
 
     def collect(self, steps: range, random: Random) -> list[Update]:
-        sizes = [min(self.stage.micro_batch, self.size - start)
-                 for start in range(0, self.size, self.stage.micro_batch)]  # fmt: skip
+        sizes = self.micro_batches()
         return [[self._pictures(size, steps, random) for size in sizes] for _ in steps]
 
     def texts(self, named: list[Landmark], random: Random) -> dict[str, Array]:
@@ -55,12 +54,12 @@ class Photographer(Collector):
         return dict(zip(("tokens", "valid"), language.pad(encodings, 8), strict=True))
 
     def _pictures(self, count: int, steps: range, random: Random) -> Pictures:
-        config, rows, named = self.model.config, [], []
+        config, rows, named = self.config, [], []
         for _ in range(count):
             scene = self.scene(steps, random)
             pose, resized = _viewpoint(scene, random), random.random() < RESIZED_SHARE
             picture = look(scene, pose, config.view, resized)
-            cover, nearest, depth = patch_labels(scene, picture, config.grid)
+            cover, nearest, depth = landmark_labels(scene, picture, config.grid)
             seen = [scene.landmarks[n - 1] for n in np.unique(nearest) if n] or scene.landmarks
             named += [_to_name(scene, seen, random) for _ in range(PHRASES)]
             masks = cover[[scene.landmarks.index(each) for each in named[-PHRASES:]]]
@@ -74,7 +73,10 @@ class GroundingObjective(nn.Module):
         super().__init__()
         self.model = model
         # Heads only shape the features; checkpoints leave them out.
-        self.heads = nn.ModuleDict({"patches": nn.Linear(model.config.features, sum(_OUTPUTS))})
+        classes = Classifiers(model.config.features, [1 + len(KINDS), 1 + len(COLOURS)])
+        self.heads = nn.ModuleDict(
+            {"classes": classes, "depth": nn.Linear(model.config.features, 1)}
+        )
 
     def forward(self, batch: Pictures) -> dict[str, Tensor]:
         model = self.model
@@ -82,13 +84,11 @@ class GroundingObjective(nn.Module):
         features = model.encoder(tensor(batch.frames))
         meanings, losses = self.meanings(batch)
         if model.encoder.training:
-            # Classes go down the rows: softmax is much faster across a long last dimension.
-            guesses = self.heads["patches"](features).flatten(0, 1).T.float()[None]
-            kind, colour, depth = guesses.split(_OUTPUTS, dim=1)
-            kinds, colours = tensor(batch.classes).flatten(0, 1).T[:, None]
-            losses["kind"] = F.cross_entropy(kind, kinds)
-            losses["colour"] = F.cross_entropy(colour, colours)
-            losses["depth"] = F.smooth_l1_loss(depth.ravel(), tensor(batch.depth).ravel(), beta=0.1)
+            losses["kind"], losses["colour"] = self.heads["classes"](
+                features, tensor(batch.classes)
+            )
+            depth = self.heads["depth"](features)[..., 0].float()
+            losses["depth"] = F.smooth_l1_loss(depth, tensor(batch.depth), beta=0.1)
         patches = model.projector.hidden(features).repeat_interleave(PHRASES, dim=0)
         _, scores = model.aggregation(patches, meanings, model.projector.last)
         mask = F.binary_cross_entropy_with_logits(scores.float(), tensor(batch.masks).flatten(0, 1))

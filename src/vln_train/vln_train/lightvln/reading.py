@@ -9,14 +9,15 @@ from random import Random
 
 import numpy as np
 import torch
-import torch.nn.functional as F
+from tokenizers import Encoding
 from torch import Tensor, nn
 
-from lightvln_node import language
 from lightvln_node.model.network import LightVLN
+from vln_core import language
 from vln_sim import wording
 from vln_sim.landmarks import Landmark
 from vln_sim.routes import LEG_COUNTS, RISE_SHARE, RISES
+from vln_train.classify import Classifiers
 from vln_train.lightvln.batches import Array, tokens_within
 from vln_train.lightvln.grounding import PHRASES, GroundingObjective, Photographer, Pictures
 from vln_train.lightvln.objective import leg_loss
@@ -29,7 +30,8 @@ _MANOEUVRES = [len(TURNS), len(_RISES), len(TURNS) + 1, len(_RISES) + 1]
 
 class Narrator(Photographer):
     def texts(self, named: list[Landmark], random: Random) -> dict[str, Array]:
-        encodings, legs, spans = [], [], []
+        encodings: list[Encoding] = []
+        legs, spans = [], []
         for start in range(0, len(named), PHRASES):
             cut = start + random.choice(list(LEG_COUNTS))
             for route in named[start:cut], named[cut : start + PHRASES]:
@@ -52,17 +54,17 @@ class ReadingObjective(GroundingObjective):
         super().__init__(model)
         width = model.config.decoder.width
         self.heads["queries"] = nn.Embedding(max(LEG_COUNTS), width)
-        self.heads["manoeuvres"] = nn.Linear(width, sum(_MANOEUVRES))
+        self.heads["manoeuvres"] = Classifiers(width, _MANOEUVRES)
 
     def meanings(self, batch: Pictures) -> tuple[Tensor, dict[str, Tensor]]:
         tensor = partial(torch.as_tensor, device=self.model.act.device)
-        text, number, *told = tensor(batch.texts["legs"]).T
+        legs = tensor(batch.texts["legs"])
+        text, number = legs[:, :2].T
         read = self.model.read(tensor(batch.texts["tokens"]), tensor(batch.texts["valid"]))
         selected, scores = read.rows(text).select(self.heads["queries"](number))
-        guesses = self.heads["manoeuvres"](selected).split(_MANOEUVRES, dim=1)
         return selected, {
             "leg": leg_loss(scores, tensor(batch.texts["words"])),
-            "manoeuvre": torch.stack(list(map(F.cross_entropy, guesses, told))).mean(),
+            "manoeuvre": self.heads["manoeuvres"](selected, legs[:, 2:]).mean(),
         }
 
 

@@ -1,12 +1,11 @@
 """What each stage trains, and how fast: sections III-E and IV-A of the paper."""
 
-from typing import Any, get_args
-
-import torch
-from torch import nn
+from typing import get_args
 
 from lightvln_node.model.network import LightVLN
-from vln_train.lightvln.recipe import Group, Lora, Stage, StageName
+from vln_train.lightvln.recipe import Group, LightVLNStage, StageName
+from vln_train.recipe import Lora
+from vln_train.tuning import add_lora
 
 _MEMBERS: dict[Group, tuple[str, ...]] = {
     "encoder": ("encoder.",),
@@ -39,7 +38,7 @@ def group_of(name: str) -> Group:
     return next(group for group, prefixes in _MEMBERS.items() if name.startswith(prefixes))
 
 
-def unfreeze(model: LightVLN, stage: Stage, lora: Lora) -> None:
+def unfreeze(model: LightVLN, stage: LightVLNStage, lora: Lora) -> None:
     """Leave trainable just what the stage trains. Pretrained weights stay frozen in every stage."""
     groups = {group for group in TRAINED[stage.name] if _rates(stage)[group]}
     if model.config.towers:
@@ -47,44 +46,19 @@ def unfreeze(model: LightVLN, stage: Stage, lora: Lora) -> None:
     for name, parameter in model.named_parameters():
         parameter.requires_grad_(group_of(name) in groups)
     if model.config.decoder.pretrained and "decoder" in groups:
-        from peft import LoraConfig, inject_adapter_in_model
-
-        adapted = ["qkv", "out", "gate_up", "down"]
-        config = LoraConfig(
-            r=lora.rank, lora_alpha=lora.alpha, lora_dropout=lora.dropout, target_modules=adapted
-        )
-        inject_adapter_in_model(config, model.decoder)
+        add_lora(model.decoder, lora, ["qkv", "out", "gate_up", "down"])
     if model.config.decoder.pretrained:
         model.embedding.requires_grad_(False)
     model.train()
     model.encoder.train("encoder" in groups)  # batch statistics freeze with the weights
 
 
-def merge_lora(model: LightVLN) -> None:
-    for layer in model.decoder.layers:
-        for name, module in layer.named_children():
-            if hasattr(module, "lora_A"):
-                module.merge()  # type: ignore[operator]
-                setattr(layer, name, module.base_layer)
-
-
-def optimizers(model: LightVLN, heads: nn.Module, stage: Stage) -> list[torch.optim.Optimizer]:
+def rate_of(name: str, stage: LightVLNStage) -> float:
+    """For a parameter's name within an objective. The losses' own heads learn fastest."""
     rates = _rates(stage)
-    groups: list[dict[str, Any]] = [{"params": list(heads.parameters()), "lr": max(rates.values())}]
-    matrices: list[dict[str, Any]] = []
-    for name, parameter in model.named_parameters():
-        if not parameter.requires_grad:
-            continue
-        decay = stage.weight_decay if parameter.ndim > 1 else 0.0
-        group = {"params": [parameter], "lr": rates[group_of(name)], "weight_decay": decay}
-        is_table = name.endswith(("positions", "embedding.weight", "action.weight"))
-        is_hidden = parameter.ndim == 2 and min(parameter.shape) > 16 and not is_table
-        (matrices if stage.muon and is_hidden else groups).append(group)
-    chosen: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, weight_decay=0, fused=True)]
-    if matrices:
-        chosen.append(torch.optim.Muon(matrices, adjust_lr_fn="match_rms_adamw"))
-    return chosen
+    inside = name.removeprefix("model.")
+    return max(rates.values()) if inside == name else rates[group_of(inside)]
 
 
-def _rates(stage: Stage) -> dict[Group, float]:
+def _rates(stage: LightVLNStage) -> dict[Group, float]:
     return (dict.fromkeys(PAPER_RATES, stage.rate) if stage.rate else PAPER_RATES) | stage.rates

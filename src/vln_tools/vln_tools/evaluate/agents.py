@@ -12,7 +12,7 @@ from vln_core.view import Pixels
 from vln_sim.expert import Expert
 from vln_sim.vehicle import SimVehicle
 
-FORWARD_STEPS = 7  # the length that scores best in training towns
+FORWARD_STEPS = 11  # the length that scores best in training towns
 
 
 class Scripted:

@@ -2,22 +2,20 @@
 
 import copy
 import multiprocessing
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from tokenizers import Tokenizer
+from torch import nn
 
-from lightvln_node.model.network import LightVLN
 from vln_core.episode import Episode
 from vln_core.processes import die_with_parent, keep_freed_memory
 from vln_sim.scene import Scene
 from vln_sim.town import town, town_of
-from vln_train.lightvln.batches import Array
-from vln_train.lightvln.recipe import Stage
 from vln_train.loop import Update
 
 TOWNS_AT_ONCE = 24  # each round replaces one
@@ -27,33 +25,38 @@ TOWNS_AT_ONCE = 24  # each round replaces one
 class Collector:
     ROUND: ClassVar[int]  # updates that are made together, with one copy of the weights
 
-    model: LightVLN
+    config: Any  # the model's
     tokenizer: Tokenizer
-    stage: Stage
+    stage: Any
     towns: int
     episodes: Sequence[Episode]  # if there are none, they are generated
     seed: str
     size: int  # this process's share of the stage's batch
-    trained: bool  # whether the policy can fly already
+    policy: Any = None  # a model that helps to make the data, kept up to date
+    trained: bool = False  # whether it can fly already
 
     def collect(self, steps: range, random: Random) -> list[Update]:
         raise NotImplementedError
 
-    def scene(self, steps: range, random: Random) -> Scene:
+    def micro_batches(self) -> list[int]:
+        micro = self.stage.micro_batch
+        return [min(micro, self.size - start) for start in range(0, self.size, micro)]
+
+    def scene(self, steps: range, random: Random, build: Callable[[int], Scene] = town) -> Scene:
         place = steps.start // self.ROUND + random.randrange(TOWNS_AT_ONCE)
         if self.episodes:
             scenes = list(dict.fromkeys(episode.scene for episode in self.episodes))
             return town_of(scenes[place % len(scenes)])
-        return town((Random(self.seed).randrange(self.towns) + place) % self.towns)
+        return build((Random(self.seed).randrange(self.towns) + place) % self.towns)
 
 
 class Feeder:
     def __init__(self, collector: Collector) -> None:
-        self._model, self._round = collector.model, collector.ROUND
-        twin = copy.copy(collector)
-        twin.model = copy.deepcopy(collector.model).cpu().eval()
+        self._model, self._round = collector.policy or nn.Module(), collector.ROUND
+        device = next(self._model.parameters(), torch.empty(0)).device
+        twin = replace(collector, policy=copy.deepcopy(self._model).cpu().eval())
         context = multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(1, context, _install, (twin, self._model.act.device))
+        self._pool = ProcessPoolExecutor(1, context, _install, (twin, device))
 
     def updates(self, steps: range) -> Generator[Update, None, None]:
         rounds = [steps[start : start + self._round] for start in range(0, len(steps), self._round)]
@@ -81,10 +84,10 @@ def _install(collector: Collector, device: torch.device) -> None:
     die_with_parent()
     keep_freed_memory()
     torch.set_num_threads(max(1, torch.get_num_threads() // 2))
-    collector.model.to(device)
+    collector.policy.to(device)
     _collector = collector
 
 
-def _collect(weights: dict[str, Array], steps: range) -> list[Update]:
-    _collector.model.load_state_dict({n: torch.from_numpy(w) for n, w in weights.items()}, False)
+def _collect(weights: dict[str, Any], steps: range) -> list[Update]:
+    _collector.policy.load_state_dict({n: torch.from_numpy(w) for n, w in weights.items()}, False)
     return _collector.collect(steps, Random(f"{_collector.seed}/{steps.start}"))

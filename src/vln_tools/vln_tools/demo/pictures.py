@@ -43,12 +43,12 @@ def route_map(
         legend += f" White: the expert's. Green: {SUCCESS_RADIUS:g} m around the goal."
     pen.line([at(*point) for point in path], FLOWN, 5, joint="curve")
     for landmark in scene.landmarks:
-        _label(pen, at(landmark.x, landmark.y - landmark.radius - 2), landmark.name)
+        label(pen, at(landmark.x, landmark.y - landmark.radius - 2), landmark.name)
     for point, name in (path[0], "start"), (path[-1], "end"):
         x, y = at(*point)
         pen.circle((x, y), 7, FLOWN, "black")
-        _label(pen, (x, y - 18), name)
-    return _captioned(picture, [*textwrap.wrap(title, 100), legend])
+        label(pen, (x, y - 18), name)
+    return captioned(picture, [*textwrap.wrap(title, 100), legend])
 
 
 def panorama(scene: Scene, pose: Pose) -> Image.Image:
@@ -61,11 +61,11 @@ def panorama(scene: Scene, pose: Pose) -> Image.Image:
         picture = render(scene, facing, view)
         image = Image.fromarray(picture.rgb)
         for sighting in sightings(scene, facing):
-            rows, columns = np.nonzero(picture.instances == 1 + sighting.index)
+            rows, columns = np.nonzero(picture.instances == 1 + sighting.number)
             if len(rows) and sighting.visibility >= PLAINLY_VISIBLE:
                 x, y = min(max(columns.mean(), 60), view.width - 60), max(rows.min() - 10, 10)
-                _label(ImageDraw.Draw(image), (x, y), sighting.landmark.name)
-        tile = _captioned(image, [name])
+                label(ImageDraw.Draw(image), (x, y), sighting.landmark.name)
+        tile = captioned(image, [name])
         sheet.paste(tile, (place % 2 * tile.width, place // 2 * tile.height))
     return sheet
 
@@ -78,16 +78,16 @@ def save_animation(path: Path, frames: Sequence[Frame], steps: Sequence[Progress
         size = (ZOOM_WIDTH, ZOOM_WIDTH * height // width)
         image = Image.fromarray(frame.image).resize(size, Image.Resampling.BICUBIC)
         caption = f"step {step.step + 1}: {step.action} ({step.confidence:.0%})"
-        images.append(_captioned(image, [caption]).quantize(method=Image.Quantize.FASTOCTREE))
+        images.append(captioned(image, [caption]).quantize(method=Image.Quantize.FASTOCTREE))
     durations = [300] * (len(images) - 1) + [1500]
     images[0].save(path, save_all=True, append_images=images[1:], duration=durations, loop=0)
 
 
-def _label(pen: ImageDraw.ImageDraw, place: tuple[float, float], text: str) -> None:
+def label(pen: ImageDraw.ImageDraw, place: tuple[float, float], text: str) -> None:
     pen.text(place, text, "white", _FONT, anchor="mm", stroke_width=2, stroke_fill="black")
 
 
-def _captioned(image: Image.Image, lines: Sequence[str]) -> Image.Image:
+def captioned(image: Image.Image, lines: Sequence[str]) -> Image.Image:
     sheet = Image.new("RGB", (image.width, image.height + LINE * len(lines) + 8), "#15181d")
     sheet.paste(image)
     for number, line in enumerate(lines):

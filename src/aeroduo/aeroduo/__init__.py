@@ -1,0 +1,1 @@
+"""AeroDuo: the two-drone search, as one graph."""

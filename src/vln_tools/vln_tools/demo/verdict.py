@@ -1,0 +1,43 @@
+"""What a demo prints when it has flown."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from vln_core import metrics
+from vln_core.episode import Episode
+from vln_core.flight import Flight
+from vln_core.messages import Outcome
+from vln_sim.landmarks import Landmark
+from vln_sim.objects import GroundObject
+from vln_tools.output import Result
+
+
+def verdict(
+    episode: Episode,
+    instruction: str,
+    outcome: Outcome,
+    things: Sequence[Landmark | GroundObject],
+    files: Sequence[Path],
+) -> Result:
+    # Only the episode's own instruction has a known goal.
+    score = metrics.score(Flight(episode, outcome)) if instruction == episode.instruction else {}
+    x, y, _ = outcome.path[-1]
+    nearest = min(things, key=lambda each: (each.x - x) ** 2 + (each.y - y) ** 2)
+    text = f"{outcome}, nearest to the {nearest.name}"
+    if score:
+        text += (
+            f", {score['ne']:.1f} m from the goal: {'success' if score['success'] else 'failure'}"
+        )
+    result = {
+        "success": score.get("success"),
+        "ending": outcome.ending.value,
+        "ne": score.get("ne"),
+        "steps": len(outcome.actions) or round(10 * outcome.seconds),  # control runs at 10 Hz
+        "bag": None,
+        "report": None,
+        "instruction": instruction,
+        "actions": outcome.actions,
+        "nearest": nearest.name,
+        **{path.stem: str(path) for path in files},
+    }
+    return result, "\n".join([f"\n{text}", *(f"  {path}" for path in files)])

@@ -1,0 +1,1 @@
+"""`vln eval`: a graph's own components fly each episode, without ROS."""

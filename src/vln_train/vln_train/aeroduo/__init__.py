@@ -1,0 +1,1 @@
+"""Training AeroDuo's three models."""

@@ -1,0 +1,97 @@
+"""Pilot-LLM's training: section 4.4 of the AeroDuo paper."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from pydantic import Field, PositiveFloat, PositiveInt
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import Qwen2VLModel
+
+from aeroduo_high.pilot_llm import PilotLLM
+from aeroduo_high.presets import PRESETS, PilotCheckpoint, PilotConfig
+from vln_core import checkpoint, language
+from vln_sim import search_wording
+from vln_train.aeroduo.surveys import CLASSES, Surveyor, Surveys
+from vln_train.classify import Classifiers
+from vln_train.recipe import Lora, Recipe, Stage
+from vln_train.run import Lesson, Run
+from vln_train.tuning import add_lora
+
+MASK_WEIGHT = 100.0  # a target is a few cells in a thousand
+_ADAPTED = [f"{name}_proj" for name in ("q", "k", "v", "o", "gate", "up", "down")]
+
+
+class PilotStage(Stage):
+    name: Literal["pretrain", "finetune"]
+    steps: PositiveInt
+    rate: PositiveFloat = 5e-5
+
+
+class PilotRecipe(Recipe):
+    preset: Literal["nano", "paper"]
+    lora: Lora = Lora(rank=8)
+    stages: Sequence[PilotStage] = Field(min_length=1)
+
+
+class Piloting(nn.Module):
+    """Binary cross-entropy on the map, and squared error on depth or on the high drone's step."""
+
+    def __init__(self, model: PilotLLM, stage: str) -> None:
+        super().__init__()
+        self.model, self.stage = model, stage
+        if model.detail:  # a model that starts from nothing also learns what things are called
+            self.cells = Classifiers(model.detail.project.in_features, CLASSES)
+            self.words = Classifiers(2 * model.mask_tokens.shape[1], CLASSES)
+
+    def forward(self, batch: Surveys) -> dict[str, Tensor]:
+        tensor = partial(torch.as_tensor, device=self.model.mask_tokens.device)
+        seen, rows = self.model.see(tensor(batch.pixels)), tensor(batch.rows)
+        given = map(tensor, (batch.tokens, batch.valid, batch.hints, batch.offsets))
+        guidance = self.model(seen, rows, *given)
+        mask = F.binary_cross_entropy_with_logits(guidance.logits, tensor(batch.label))
+        if self.stage == "pretrain":
+            depth = tensor(batch.depth)[rows]
+            losses = {
+                "depth": ((guidance.depth - depth.nan_to_num()) * ~depth.isnan()).square().mean()
+            }
+        else:
+            losses = {"steering": F.mse_loss(guidance.step, tensor(batch.step))}
+        if self.model.detail:
+            losses["cells"] = self.cells(seen.details, tensor(batch.classes)).sum()
+            losses["words"] = self.words(guidance.summary, tensor(batch.named)).mean()
+        return {"loss": MASK_WEIGHT * mask + sum(losses.values()), "mask": mask, **losses}
+
+
+class PilotRun(Run):
+    RECIPE, CHECKPOINT = PilotRecipe, PilotCheckpoint
+
+    def fresh_model(self) -> tuple[PilotLLM, Tokenizer]:
+        values = PRESETS[self.recipe.preset].model_dump() | self.recipe.model
+        config, qwen = PilotConfig.parse(values, "the recipe's model"), None
+        if name := config.pretrained:
+            tokenizer = checkpoint.read_tokenizer(checkpoint.fetch(name, checkpoint.TOKENIZER))
+            qwen = Qwen2VLModel.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
+            shape = {
+                part: getattr(qwen.config, part).to_dict()
+                for part in ("vision_config", "text_config")
+            }
+        else:
+            numbers = {*range(100), *range(0, 361, 5)}
+            tokenizer = language.word_tokenizer(
+                [*search_wording.vocabulary(), "path", *map(str, numbers)]
+            )
+            text = config.qwen["text_config"] | {"vocab_size": tokenizer.get_vocab_size()}
+            shape = config.qwen | {"text_config": text}
+        return PilotLLM(config.model_copy(update={"qwen": shape}), qwen), tokenizer
+
+    def teach(self, lesson: Lesson) -> tuple[int, int]:
+        model, stage = lesson.model, lesson.stage
+        if model.config.pretrained:
+            model.qwen.requires_grad_(False)
+            add_lora(model.qwen.language_model, self.recipe.lora, _ADAPTED)
+        objective, updates = Piloting(model, stage.name), self.feed(lesson, Surveyor)
+        return self.fit(lesson, objective, updates, stage.steps, lambda _: stage.rate)

@@ -1,0 +1,47 @@
+"""Choosing what to train with: LoRA adapters, and the optimisers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import nn
+
+from vln_train.recipe import Lora, Stage
+
+_TABLES = ("positions", "embedding.weight", "embed_tokens.weight", "action.weight", "mask_tokens")
+
+
+def add_lora(module: nn.Module, lora: Lora, layers: list[str]) -> None:
+    """Freeze the module, and give its linear layers of those names trainable adapters."""
+    from peft import LoraConfig, inject_adapter_in_model
+
+    settings = {"r": lora.rank, "lora_alpha": lora.alpha, "lora_dropout": lora.dropout}
+    inject_adapter_in_model(LoraConfig(target_modules=layers, **settings), module)
+
+
+def merge_lora(model: nn.Module) -> None:
+    for parent in list(model.modules()):
+        for name, module in parent.named_children():
+            if hasattr(module, "lora_A"):
+                module.merge()  # type: ignore[operator]
+                setattr(parent, name, module.base_layer)
+
+
+def optimizers(
+    objective: nn.Module, stage: Stage, rate_of: Callable[[str], float]
+) -> list[torch.optim.Optimizer]:
+    """`rate_of` takes a parameter's name within the objective, whose network is `model`."""
+    groups: list[dict[str, Any]] = []
+    matrices: list[dict[str, Any]] = []
+    for name, parameter in objective.named_parameters():
+        if not parameter.requires_grad:
+            continue
+        hidden = name.startswith("model.") and not name.endswith(_TABLES)
+        decay = stage.weight_decay if parameter.ndim > 1 and name.startswith("model.") else 0.0
+        group = {"params": [parameter], "lr": rate_of(name), "weight_decay": decay}
+        is_matrix = parameter.ndim == 2 and min(parameter.shape) > 16
+        (matrices if stage.muon and hidden and is_matrix else groups).append(group)
+    chosen: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, fused=True)]
+    if matrices:
+        chosen.append(torch.optim.Muon(matrices, adjust_lr_fn="match_rms_adamw"))
+    return chosen

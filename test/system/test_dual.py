@@ -1,0 +1,125 @@
+"""AeroDuo's whole graph: in process with a faulty link, and as real processes over real DDS."""
+
+import time
+from collections import defaultdict
+
+import pytest
+from PIL import Image
+from rclpy.serialization import serialize_message
+
+from aeroduo.graph import Dual
+from helpers import vln_json
+from vln_core import metrics
+from vln_core.flight import Flight
+from vln_core.messages import Motion, Order
+from vln_core.mission import Ending, Hold
+from vln_core.search_messages import Request, Waypoints
+from vln_msgs import msg
+from vln_ros.convert import to_ros
+from vln_sim.searches import searches
+from vln_sim.town import FIRST_UNSEEN
+from vln_tools.evaluate import search
+from vln_tools.evaluate.trial import Trial, fly
+from vln_tools.private_graph import private_graph
+
+EPISODES = list(searches(range(FIRST_UNSEEN, FIRST_UNSEEN + 4), 16))
+NUMBERS = {"uint32", "uint64", "float", "double"}
+
+
+def success_rate(trial):
+    return metrics.summarise(fly(search.build, trial, EPISODES))["sr"]
+
+
+def test_missions_succeed_even_with_loss_and_delay_on_the_link():
+    assert success_rate(Trial(link_loss=0.3, link_delay=0.5)) >= 0.6
+
+
+def test_elevation_may_come_from_lidar():
+    [flight] = fly(search.build, Trial(arguments={"elevation": "lidar"}), EPISODES[:1])
+    assert metrics.score(flight)["success"]
+
+
+def test_with_the_link_cut_the_low_drone_finishes_its_leg_and_holds():
+    pair, plans, speeds = search.Pair(Trial(arguments={"time_limit": 90, "threshold": 1})), [], []
+    pair.runner._radio = lambda: [] if plans else [0.0, 0.3]  # it also repeats itself at first
+    for drone, message in pair.runner.messages(pair.place(EPISODES[0], EPISODES[0].instruction)):
+        if isinstance(message, Waypoints):
+            plans.append(message)
+        elif isinstance(message, Motion) and drone == "low":
+            speeds.append(max(map(abs, message.velocity)))
+    assert message.ending is Ending.TIME_LIMIT
+    assert pair.vehicles["low"].pose.range(*plans[0].waypoints[-1][:2]) < 6
+    assert max(speeds[-50:]) < 0.3
+
+
+def grounded(instruction):
+    pair = search.Pair(Trial())
+    mission = pair.place(EPISODES[0], instruction)
+    for drone in pair.vehicles.values():
+        drone.pose = drone.pose._replace(z=0.7)
+    return list(pair.runner.messages(mission))
+
+
+def test_both_drones_can_start_from_the_ground():
+    _, outcome = grounded(EPISODES[0].instruction)[-1]
+    assert outcome.path[0][2] == 0.7
+    assert metrics.score(Flight(EPISODES[0], outcome))["success"]
+
+
+@pytest.mark.parametrize("instruction", ["find the red bus", "find the mauve zeppelin, bearing 10"])
+def test_a_mission_that_either_drone_refuses_moves_neither(instruction):
+    messages = [message for _, message in grounded(instruction)]
+    assert messages[-1].ending is Ending.REFUSED
+    assert {each.command for each in messages if isinstance(each, Order)} == {Hold()}
+
+
+def only_numbers(kind):
+    """Whether a ROS type holds nothing but numbers, in lists of bounded length."""
+    for field in kind.get_fields_and_field_types().values():
+        if field.startswith("sequence<"):
+            if "," not in field:
+                return False
+            field = field.removeprefix("sequence<").partition(",")[0]
+        if field not in NUMBERS | {"geometry_msgs/Point", "geometry_msgs/Point32"}:
+            return False
+    return True
+
+
+def test_only_coordinates_cross_between_the_drones_and_slowly():
+    assert not any(map(only_numbers, [msg.Map, msg.Start, msg.Detection]))
+    sizes, orders = [], []
+    with private_graph(Dual(time_limit=15)) as client:
+        for kind in Request, Waypoints:
+            client.listen(
+                kind, lambda message: sizes.append(len(serialize_message(to_ros(message))))
+            )
+        client.listen(Order, lambda _: orders.append(time.monotonic()), "low")
+        outcome = client.fly(EPISODES[0].instruction)
+
+        observer, sent, heard = client.node, defaultdict(set), defaultdict(set)
+        for topic, [kind] in observer.get_topic_names_and_types():
+            for ends, found in (
+                (sent, observer.get_publishers_info_by_topic),
+                (heard, observer.get_subscriptions_info_by_topic),
+            ):
+                for end in found(topic):
+                    ends[end.node_namespace.removeprefix(observer.get_namespace())].add(
+                        (topic, kind)
+                    )
+        crossing = (sent["/high"] & heard["/low"]) | (sent["/low"] & heard["/high"])
+        names = {topic.removeprefix(observer.get_namespace()) for topic, _ in crossing}
+        assert names == {"/link/request", "/link/waypoints"}
+        assert all(only_numbers(getattr(msg, kind.rpartition("/")[2])) for _, kind in crossing)
+        assert {"nav_msgs/msg/OccupancyGrid", "nav_msgs/msg/Path"} <= {
+            kind for _, kind in sent["/high"]
+        }
+    assert orders
+    assert 0 < sum(sizes) / outcome.seconds < 2000
+    longest = Waypoints(1, 1, [(0, 0, 0)] * 32)  # even if every request had to be answered again
+    assert 2 * (len(serialize_message(to_ros(longest))) + min(sizes)) < 2000
+
+
+def test_the_demo_finds_its_target_and_leaves_a_picture():
+    result = vln_json("demo", "aeroduo")
+    assert (result["success"], result["ending"]) == (True, "stopped")
+    assert Image.open(result["search"]).width == 1440
