@@ -48,6 +48,7 @@ def rig():
     """A graph that flies our own simulator, whose drone tests can put anywhere and slow down."""
     vehicle = SimVehicle(SCENE, EPISODES[0].start)
     vehicle.delay = 0
+    vehicle.picture()  # compile now, and not within the graph's deadline
 
     def slowly(answer):
         return lambda *arguments: time.sleep(vehicle.delay) or answer(*arguments)

@@ -14,8 +14,10 @@ from helpers import SMALL_VIEW, serving, walls
 from vln_core.errors import VehicleError
 from vln_core.frames import Pose
 from vln_sim.airsim_api import AirSimApi
+from vln_sim.service import Service
 from vln_sim.shapes import box
 from vln_sim.vehicle import SimVehicle
+from vln_vehicle.airsim.embedded import SimSettings
 from vln_vehicle.airsim.rpc import Connection
 from vln_vehicle.airsim.wire import AIRSIM
 
@@ -35,14 +37,28 @@ def rpc(port):
         yield connection
 
 
-def test_the_official_client_flies_it(official_client, port):
-    script = Path(__file__).with_name("official_client.py")
+def seen_by(official_client, script, port):
+    command = [sys.executable, Path(__file__).with_name(script), str(port)]
     environment = {**os.environ, "PYTHONPATH": str(official_client)}
-    done = subprocess.run(
-        [sys.executable, script, str(port)], env=environment, capture_output=True, text=True
-    )
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout.splitlines()[-1]) == {
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def test_the_official_client_flies_two_drones_by_velocity(official_client):
+    with closing(Service(SimSettings(kind="search", port=0))) as service:
+        assert seen_by(official_client, "official_client_pair.py", service.port) == {
+            "finished": True,
+            "north": pytest.approx(2.7, abs=0.4),
+            "high": 0,  # from its own spawn point
+            "ground": pytest.approx(6, abs=0.01),
+            "depth": pytest.approx(100, abs=0.01),
+            "pitch": pytest.approx(-1.571, abs=0.01),
+        }
+
+
+def test_the_official_client_teleports_and_takes_pictures(official_client, port):
+    assert seen_by(official_client, "official_client.py", port) == {
         "control": True,
         "vehicles": ["drone"],
         "raw": pytest.approx([0, 0, 200], abs=1),
