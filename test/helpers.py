@@ -18,8 +18,9 @@ from vln_sim.shapes import box
 from vln_vehicle.airsim.embedded import listen
 from vln_vehicle.airsim.wire import AIRSIM
 
+DOMAIN = 100
 VLN = [sys.executable, "-m", "vln_tools.cli"]
-ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": "214", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN), "OMP_NUM_THREADS": "1"}
 
 
 def vln(*arguments, timeout=300):

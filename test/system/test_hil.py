@@ -12,7 +12,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from helpers import ENVIRONMENT, VLN, error_of, serving, vln, vln_json
+from helpers import DOMAIN, ENVIRONMENT, VLN, error_of, serving, vln, vln_json
 from lightvln_node.graph import Hil
 from vln_core.errors import InputError
 from vln_core.messages import Start
@@ -150,7 +150,7 @@ def test_killing_the_launcher_leaves_nothing_behind():
 
 
 def test_a_second_mission_is_turned_away_while_one_flies():
-    with launched() as (_, nodes, namespace), closing(MissionClient(namespace, 214)) as client:
+    with launched() as (_, nodes, namespace), closing(MissionClient(namespace, DOMAIN)) as client:
         client.connect(20)
         nodes["policy"].suspend()
         command = [*VLN, "fly", "go to the red dome", "--namespace", namespace]

@@ -14,6 +14,7 @@ from vln_sim.render import render
 from vln_sim.routes import route
 from vln_sim.town import town
 from vln_tools.predict import read_image
+from vln_tools.train import run_of
 from vln_train.lightvln.demonstrations import demonstrate
 from vln_vehicle.airsim.embedded import free_port, listen
 
@@ -53,6 +54,8 @@ def test_help_imports_nothing_heavy():
         (("launch", "nothing", "hil.launch.py"), "no package named 'nothing'"),
         (("fly", "go", "--wait", 0.2, "--namespace", "nobody"), "no graph is serving missions"),
         (("demo", "--instruction", " "), "the instruction is empty"),
+        (("demo", "--instruction", "fly to the caf\udce9"), "not UTF-8"),
+        (("demo", "--set", "vehicle:=airsim"), "only with `vln launch`"),
         (("demo", "--town", -1), "town=-1"),
         (("episodes", "route", "--towns", "9-3", "--count", 1, "--out", "e"), "rising range"),
         (("eval", "lightvln", "--episodes", "none.json"), "cannot read none.json"),
@@ -102,6 +105,16 @@ def test_pictures_are_read_upright_whatever_their_mode():
     exif[0x0112] = 3  # the camera was upside down
     Image.fromarray(pixels[::-1, ::-1]).convert("RGBA").save("turned.png", exif=exif)
     assert (read_image(Path("turned.png")) == pixels).all()
+
+
+@pytest.mark.parametrize("model", ["lightvln", "pilot"])
+def test_a_shipped_recipe_runs_from_nothing_and_is_not_run_twice(model):
+    command = "train", model, "--steps", 2, "--batch", 2, "--out", "run"
+    weights = Path(vln_json(*command)["checkpoint"]) / "model.safetensors"
+    assert run_of(model).CHECKPOINT("run").can_fly
+    written = weights.stat().st_mtime_ns
+    vln_json(*command)
+    assert weights.stat().st_mtime_ns == written
 
 
 def test_bench_gives_rows_beside_a_peer():

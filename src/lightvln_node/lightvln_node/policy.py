@@ -26,11 +26,8 @@ class LightVLNPolicy:
         self.model, self.view, self._tokenizer = model, model.config.view, tokenizer
         self.device, dtype = runtime.place(model, device, precision)
         model.eval().to(dtype).head.float()
-        if (
-            self.device.type == "cpu"
-            and dtype == torch.bfloat16
-            and runtime.has_fast_bfloat16(self.device)
-        ):
+        native = dtype == torch.bfloat16 and runtime.has_fast_bfloat16(self.device)
+        if native and self.device.type == "cpu":
             _pack(model)
         self._graphs: dict[torch.Size, runtime.Step] = {}
 

@@ -1,5 +1,6 @@
 """Instructions to tokens, refusing what a model could only guess at."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -34,8 +35,8 @@ def encode(
         )
     if not any(map(str.isalnum, instruction)):
         raise InputError("the instruction is empty; say where to fly")
-    # A terminal in another encoding leaves lone surrogates, which the tokenizer cannot take.
-    instruction = instruction.encode(errors="replace").decode()
+    if re.search("[\ud800-\udfff]", instruction):  # what Python makes of another encoding's bytes
+        raise InputError("the instruction is not UTF-8 text")
     encoding = tokenizer.encode(instruction, add_special_tokens=False)
     if len(encoding) > max_tokens:
         raise InputError(

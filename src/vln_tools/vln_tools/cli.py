@@ -36,7 +36,7 @@ Episode = Annotated[int, Option(help="Start where this episode of the town does.
 Chosen = Annotated[str | None, Option(help="LightVLN's checkpoint, or AeroDuo's pilot.")]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME:=VALUE", help="Any argument of the launch file."),
+    Option("--set", metavar="NAME:=VALUE", help="An argument of the launch file."),
 ]
 
 
@@ -112,12 +112,7 @@ def fly(
         client.connect(wait)
         outcome = client.fly(instruction, output.note)
     outcome.raise_for_failure()
-    result = {
-        "ending": outcome.ending.value,
-        "steps": len(outcome.actions),
-        "vetoes": outcome.vetoes,
-    }
-    output.show(({**result, "actions": outcome.actions, "path": outcome.path}, str(outcome)), json)
+    output.show((vars(outcome) | {"steps": len(outcome.actions)}, str(outcome)), json)
 
 
 @app.command()
@@ -137,17 +132,11 @@ def sim(
     from vln_tools import output
     from vln_vehicle.airsim.embedded import SimSettings
 
-    values = {
-        "town": town,
-        "kind": kind,
-        "episode": episode,
-        "port": port,
-        "resolution": resolution,
-    }
-    with closing(Service(SimSettings.parse(values | {"dialect": dialect}, "option"))) as service:
-        output.show(
-            ({"port": service.port, "instruction": service.episode.instruction}, str(service)), json
-        )
+    world = {"kind": kind, "town": town, "episode": episode, "resolution": resolution}
+    settings = SimSettings.parse(world | {"port": port, "dialect": dialect}, "option")
+    with closing(Service(settings)) as service:
+        served = {"port": service.port, "instruction": service.episode.instruction}
+        output.show((served, str(service)), json)
         signal.pause()
 
 

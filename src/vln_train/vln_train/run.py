@@ -69,6 +69,8 @@ class Run:
             raise InputError(
                 f"episode {unseen[0]} is in an unseen town; train on seeds below {FIRST_UNSEEN}"
             )
+        if self.start and self.recipe.model:
+            raise InputError("a checkpoint fixes the model; remove `model` from the recipe")
         latest = self.start and str(self.CHECKPOINT(self.start).folder)
         keep_freed_memory()
         with self.accelerator.main_process_first():
@@ -134,7 +136,7 @@ class Run:
             "episodes": hashlib.sha256(episodes.encode()).hexdigest(),
         }
         text = json.dumps(run, indent=2) + "\n"
-        if not (self.out / RUN).exists():
+        if not any(self.out.glob("*/*")):  # nothing has been trained there yet
             write_text(self.out / RUN, text)
         elif read_text(self.out / RUN) != text:
             raise InputError(

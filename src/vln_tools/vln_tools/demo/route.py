@@ -19,7 +19,7 @@ from vln_tools.private_graph import private_graph
 
 
 def look(arguments: Mapping[str, Any], out: Path) -> Result:
-    scene, episode = _arrive(Hil.from_arguments(arguments))
+    scene, episode = _arrive(Hil.embedded(arguments))
     with atomic(out / "surroundings.png") as draft:
         pictures.panorama(scene, episode.start).save(draft)
     result = {"surroundings": str(out / "surroundings.png"), "instruction": episode.instruction}
@@ -27,7 +27,7 @@ def look(arguments: Mapping[str, Any], out: Path) -> Result:
 
 
 def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Result:
-    settings = Hil.from_arguments(arguments)
+    settings = Hil.embedded(arguments)
     scene, episode = _arrive(settings)
     typed = instruction not in (None, episode.instruction)
     instruction = episode.instruction if instruction is None else instruction

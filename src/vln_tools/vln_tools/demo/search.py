@@ -29,14 +29,14 @@ HIGH, PLAN = "#ffd54a", "#ff4fd8"
 
 
 def look(arguments: Mapping[str, Any], out: Path) -> Result:
-    settings = Dual.from_arguments(arguments)
+    settings = Dual.embedded(arguments)
     scene = search_town(settings.town)
     found = suggestions(scene, search(scene, settings.episode).start)
     return {"instructions": found}, "\n".join(["From here, the drones could be told:", *found])
 
 
 def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Result:
-    settings = Dual.from_arguments(arguments)
+    settings = Dual.embedded(arguments)
     scene = search_town(settings.town)
     episode = search(scene, settings.episode)
     instruction = episode.instruction if instruction is None else instruction

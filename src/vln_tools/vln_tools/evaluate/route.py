@@ -26,7 +26,7 @@ UNUSED_VIEW = View(width=16, height=16)  # for agents that never look
 
 
 def check(trial: Trial, episodes: Sequence[Episode]) -> None:
-    settings = Hil.from_arguments(trial.arguments)
+    settings = Hil.embedded(trial.arguments)
     if trial.agent == "bearing" or trial.link_loss or trial.link_delay:
         raise InputError("the bearing agent and the link belong to `vln eval aeroduo`")
     if trial.agent == "model":
@@ -34,7 +34,7 @@ def check(trial: Trial, episodes: Sequence[Episode]) -> None:
 
 
 def build(trial: Trial) -> Flyer:
-    settings, sees = Hil.from_arguments(trial.arguments), trial.agent == "model"
+    settings, sees = Hil.embedded(trial.arguments), trial.agent == "model"
     camera = View.of(settings.resolution) if sees else UNUSED_VIEW
     vehicle = SimVehicle(town(0), Pose(0, 0, 100, 0), camera)
     oracle, view, numbers = Oracle(vehicle), UNUSED_VIEW, count(1)

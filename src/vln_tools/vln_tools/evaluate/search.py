@@ -40,16 +40,15 @@ class AlongTheBearing(Component):
         if not (request := inputs.get(Request)) or request.held == request.number:
             return []
         self._start = self._start or Pose(*request.position, self._yaw)
-        along = self._start.range(*request.position[:2]) * math.cos(
-            self._start.bearing(*request.position[:2])
-        )
+        x, y, _ = request.position
+        along = self._start.range(x, y) * math.cos(self._start.bearing(x, y))
         steps = range(1 + int(along / STRIDE), 2 + int(FARTHEST / STRIDE))
         path = [self._start.moved(STRIDE * step).position for step in steps]
         return [Waypoints(request.mission, request.number, path)]
 
 
 def check(trial: Trial, episodes: Sequence[Episode]) -> None:
-    settings = Dual.from_arguments(trial.arguments)
+    settings = Dual.embedded(trial.arguments)
     if trial.agent not in ("model", "bearing"):
         raise InputError(f"AeroDuo's agents are model and bearing, not {trial.agent}")
     check_instructions(episodes, settings.instruction_check())
@@ -65,7 +64,7 @@ class Pair:
 
     def __init__(self, trial: Trial) -> None:
         self._trial, self._numbers, self._clock = trial, count(1), Clock()
-        self._settings = Dual.from_arguments(trial.arguments)
+        self._settings = Dual.embedded(trial.arguments)
         nodes = self._settings.drones(AirSimSettings())
         drones = DRONES[:1] if trial.agent == "bearing" else DRONES
         if trial.agent == "bearing":

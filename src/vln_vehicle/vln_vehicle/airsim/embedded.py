@@ -1,7 +1,8 @@
 """What a graph needs to start the embedded simulator without importing it."""
 
 import socket
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -11,6 +12,7 @@ from vln_core.graph import Node, System
 from vln_vehicle.airsim.vehicle import AirSimSettings
 from vln_vehicle.airsim.wire import DEFAULT_PORT
 
+S = TypeVar("S", bound="Simulated")
 LOOPBACK = "127.0.0.1"  # AirSim's RPC has no authentication
 STARTUP = 120.0  # seconds; the first run on a machine compiles the renderer
 RESOLUTION = r"^([1-9]\d{1,2}|[12]\d{3})x([1-9]\d{1,2}|[12]\d{3})$"
@@ -43,6 +45,14 @@ class Simulated(TownSettings, System):
     """The simulator's RPC port. 0 means any free one for sim, and 41451 for airsim."""
     timeout: float = Field(default=5.0, gt=0, le=3600)
     """Seconds allowed for each call, and for a move or a frame to be confirmed."""
+
+    @classmethod
+    def embedded(cls: type[S], arguments: Mapping[str, Any]) -> S:
+        """For a command that flies missions of its own in the embedded simulator."""
+        settings = cls.from_arguments(arguments)
+        if settings.vehicle != "sim" or settings.instruction is not None:
+            raise InputError("vehicle:= and instruction:= work only with `vln launch`")
+        return settings
 
     def connect(self, **simulator: str) -> tuple[list[Node], AirSimSettings]:
         """The simulator's node if it is ours to start, and how the others reach the simulator."""
