@@ -13,6 +13,8 @@ from lightvln_node.model.encoders import Block
 from lightvln_node.model.memory import History
 from lightvln_node.model.network import LightVLN
 from vln_core import language, runtime
+from vln_core.layers import Convolution
+from vln_core.packed import PackedConvolution, PackedLinear
 from vln_core.policy import Decision
 from vln_core.view import Pixels
 
@@ -23,12 +25,12 @@ class LightVLNPolicy:
     def __init__(
         self, model: LightVLN, tokenizer: Tokenizer, device: str = "auto", precision: str = "auto"
     ) -> None:
+        """The model is changed in place, and is good only for inference afterwards."""
         self.model, self.view, self._tokenizer = model, model.config.view, tokenizer
         self.device, dtype = runtime.place(model, device, precision)
         model.eval().to(dtype).head.float()
-        native = dtype == torch.bfloat16 and runtime.has_fast_bfloat16(self.device)
-        if native and self.device.type == "cpu":
-            _pack(model)
+        if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
+            _pack(model, dtype)
         self._graphs: dict[torch.Size, runtime.Step] = {}
 
     @torch.inference_mode()
@@ -74,12 +76,15 @@ class LightVLNPolicy:
         self.act([np.zeros((self.view.height, self.view.width, 3), np.uint8)])
 
 
-def _pack(model: LightVLN) -> None:
-    for block in list(model.modules()):
-        if isinstance(block, Block):
-            block.add_module("up", runtime.PackedLinear(block.up, block.gelu))
-            block.add_module("gelu", nn.Identity())
-        if isinstance(block, Block | Layer):
-            for name, layer in list(block.named_children()):
-                if isinstance(layer, nn.Linear):
-                    block.add_module(name, runtime.PackedLinear(layer))
+def _pack(model: LightVLN, dtype: torch.dtype) -> None:
+    """Swap in packed layers wherever they are faster."""
+    half = dtype == torch.bfloat16 and runtime.has_fast_bfloat16(torch.device("cpu"))
+    for parent in list(model.modules()):
+        if half and isinstance(parent, Block):
+            parent.add_module("up", PackedLinear(parent.up, parent.gelu))
+            parent.add_module("gelu", nn.Identity())
+        for name, layer in list(parent.named_children()):
+            if half and isinstance(parent, Block | Layer) and isinstance(layer, nn.Linear):
+                parent.add_module(name, PackedLinear(layer))
+            elif dtype == torch.float32 and isinstance(layer, Convolution):
+                parent.add_module(name, PackedConvolution(layer))

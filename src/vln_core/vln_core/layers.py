@@ -23,9 +23,13 @@ class Convolution(nn.Module):
         self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
         self.norm = nn.BatchNorm2d(outputs, momentum=0.02)
 
+    @property
+    def kernel(self) -> Tensor:
+        return self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
+
     def forward(self, x: Tensor) -> Tensor:
-        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
-        return F.relu(self.norm(F.conv2d(x, kernel, stride=self.stride, padding=1)), inplace=True)
+        x = F.conv2d(x, self.kernel, stride=self.stride, padding=1)
+        return F.relu(self.norm(x), inplace=True)
 
 
 class Convolutions(nn.Module):

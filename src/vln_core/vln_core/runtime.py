@@ -51,22 +51,6 @@ def place(
     return chosen, torch.bfloat16 if half else torch.float32
 
 
-class PackedLinear(nn.Module):
-    """A linear layer, and perhaps the GELU after it, for inference on a CPU in bfloat16.
-
-    A plain one rearranges its weights for oneDNN on every call; this does so once.
-    """
-
-    def __init__(self, layer: nn.Linear, gelu: nn.GELU | None = None) -> None:
-        super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 256)
-        self._bias = None if layer.bias is None else layer.bias.detach()
-        self._after: tuple[Any, ...] = ("gelu", [], gelu.approximate) if gelu else ("none", [], "")
-
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *self._after)
-
-
 class CudaGraph:
     """A step recorded once for inputs of fixed shapes, and replayed as a single launch.
 

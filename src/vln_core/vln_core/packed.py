@@ -1,0 +1,48 @@
+"""Layers for inference on a CPU, whose weights are laid out for oneDNN once and not per call."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from vln_core.layers import Convolution
+
+
+class PackedLinear(nn.Module):
+    """A linear layer in bfloat16, and perhaps the GELU after it."""
+
+    def __init__(self, layer: nn.Linear, gelu: nn.GELU | None = None) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 256)
+        self._bias = None if layer.bias is None else layer.bias.detach()
+        self._after: tuple[Any, ...] = ("gelu", [], gelu.approximate) if gelu else ("none", [], "")
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *self._after)
+
+
+class PackedConvolution(nn.Module):
+    """A `Convolution` in float32, with its normalisation and rectifier folded in."""
+
+    def __init__(self, layer: Convolution) -> None:
+        super().__init__()
+        norm = layer.norm
+        assert norm.running_mean is not None and norm.running_var is not None
+        kernel, bias = nn.utils.fuse_conv_bn_weights(
+            layer.kernel,
+            None,
+            norm.running_mean,
+            norm.running_var,
+            norm.eps,
+            norm.weight,
+            norm.bias,
+        )
+        self._bias = bias.detach()
+        self._shape = ([1, 1], [layer.stride] * 2, [1, 1], 1)  # padding, stride, dilation, groups
+        self._kernel = kernel.detach()
+
+    def forward(self, x: Tensor) -> Tensor:
+        ops = torch.ops.mkldnn
+        if not self._kernel.is_mkldnn:  # the best layout depends on the input's size
+            self._kernel = ops._reorder_convolution_weight(self._kernel, *self._shape, x.shape)
+        return ops._convolution_pointwise(x, self._kernel, self._bias, *self._shape, "relu", [], "")
