@@ -1,7 +1,7 @@
 """The pilot: for each new map, where the target may be, and where the high drone flies next."""
 
 import math
-from typing import Literal, Protocol
+from typing import Literal
 
 import numpy as np
 
@@ -20,14 +20,6 @@ from vln_core.search_messages import Forecast, Map
 LONGEST_STEP = 100.0
 GRACE = 1.0  # seconds on the ground, in which the low drone may still refuse the mission
 PATH_TOKENS = 40  # of the model's limit are kept for the trajectory
-
-
-class Guide(Protocol):
-    def check(self, instruction: str) -> None:
-        """Raise `InputError` if the instruction cannot be used."""
-
-    def __call__(self, found: Map, instruction: str) -> tuple[Raster, Matrix]:
-        """The probability map, and the high drone's step east and north."""
 
 
 class PilotSettings(Altitudes):
@@ -59,6 +51,7 @@ class ModelGuide:
         check_instruction(self._checkpoint, instruction)
 
     def __call__(self, found: Map, instruction: str) -> tuple[Raster, Matrix]:
+        """The probability map, and the high drone's step east and north."""
         import torch
 
         config = self._checkpoint.config
@@ -80,8 +73,8 @@ class Pilot(Component):
     Settings = PilotSettings
     inputs, outputs = (Map, Motion), (Forecast, Wish)
 
-    def __init__(self, settings: PilotSettings, given: Guide | None = None) -> None:
-        self._altitude, self._guide = settings.high_altitude, given or ModelGuide(settings)
+    def __init__(self, settings: PilotSettings, given: None = None) -> None:
+        self._altitude, self._guide = settings.high_altitude, ModelGuide(settings)
 
     def reset(self, mission: Mission) -> None:
         self._guide.check(mission.instruction)

@@ -49,7 +49,7 @@ def route(elevation: Raster, highest: float, start: Point, goal: Matrix) -> Matr
 
 def waypoints(path: Matrix) -> Matrix:
     """K points at equal distances along the path, the last at its end."""
-    length = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    length = routing.length(path)
     return routing.resample(path, min(max(FEWEST, math.ceil(length / SPACING)), MOST))
 
 

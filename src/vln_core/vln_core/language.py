@@ -42,10 +42,12 @@ def encode(
         raise InputError(
             f"the instruction is too long: {len(encoding)} tokens, and the limit is {max_tokens}"
         )
-    spans = [span for token, span in zip(encoding.ids, encoding.offsets, strict=True)
-             if token == tokenizer.token_to_id(UNKNOWN)]  # fmt: skip
-    words = list(dict.fromkeys(instruction[start:end].lower() for start, end in spans))
-    if words and strict:
+    if not strict:
+        return encoding
+    unknown = tokenizer.token_to_id(UNKNOWN)
+    pairs = zip(encoding.ids, encoding.offsets, strict=True)
+    found = [instruction[start:end].lower() for token, (start, end) in pairs if token == unknown]
+    if words := list(dict.fromkeys(found)):
         named = ", ".join(_with_hint(word, tokenizer) for word in words[:WORDS_NAMED])
         more = f" and {len(words) - WORDS_NAMED} more words" if len(words) > WORDS_NAMED else ""
         raise InputError(f"this model does not know {named}{more}; reword the instruction")

@@ -102,6 +102,10 @@ def route(grid: Grid, start: Cell, goal: Cell) -> NDArray[np.int64]:
     return search(grid, nearest_open(grid, start), nearest_open(grid, goal))
 
 
+def length(path: NDArray[np.float64]) -> float:
+    return float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
+
+
 def resample(path: NDArray[np.float64], count: int) -> NDArray[np.float64]:
     """`count` points at equal distances along a path, ending at its end and omitting its start."""
     along = np.concatenate([[0], np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()])

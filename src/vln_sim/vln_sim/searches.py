@@ -100,7 +100,7 @@ def _low_path(scene: Scene, start: Pose, thing: GroundObject) -> Matrix | None:
         _grid(scene), heights.cell_at(*start[:2]), heights.cell_at(thing.x, thing.y)
     )
     path = np.vstack([start[:2], heights.points(cells)[4::4], heights.points(cells[-1])])
-    length = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    length = routing.length(path)
     reaches = math.dist(path[-1], (thing.x, thing.y)) < 5
     if not reaches or length > LONGEST_DETOUR * start.range(thing.x, thing.y):
         return None

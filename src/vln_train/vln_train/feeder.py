@@ -5,6 +5,7 @@ import multiprocessing
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 from typing import Any, ClassVar
 
@@ -16,7 +17,7 @@ from vln_core.episode import Episode
 from vln_core.processes import die_with_parent, keep_freed_memory
 from vln_sim.scene import Scene
 from vln_sim.town import town, town_of
-from vln_train.loop import Update
+from vln_train.loop import Update, changing
 
 TOWNS_AT_ONCE = 24  # each round replaces one
 
@@ -38,6 +39,13 @@ class Collector:
     def collect(self, steps: range, random: Random) -> list[Update]:
         raise NotImplementedError
 
+    @cached_property
+    def episodes_by_scene(self) -> dict[str, list[Episode]]:
+        groups: dict[str, list[Episode]] = {}
+        for episode in self.episodes:
+            groups.setdefault(episode.scene, []).append(episode)
+        return groups
+
     def micro_batches(self) -> list[int]:
         micro = self.stage.micro_batch
         return [min(micro, self.size - start) for start in range(0, self.size, micro)]
@@ -45,7 +53,7 @@ class Collector:
     def scene(self, steps: range, random: Random, build: Callable[[int], Scene] = town) -> Scene:
         place = steps.start // self.ROUND + random.randrange(TOWNS_AT_ONCE)
         if self.episodes:
-            scenes = list(dict.fromkeys(episode.scene for episode in self.episodes))
+            scenes = list(self.episodes_by_scene)
             return town_of(scenes[place % len(scenes)])
         return build((Random(self.seed).randrange(self.towns) + place) % self.towns)
 
@@ -70,9 +78,7 @@ class Feeder:
         self._pool.shutdown(cancel_futures=True)
 
     def _start(self, steps: range) -> Future[list[Update]]:
-        frozen = {name for name, p in self._model.named_parameters() if not p.requires_grad}
-        state = self._model.state_dict()
-        weights = {name: t.cpu().numpy().copy() for name, t in state.items() if name not in frozen}
+        weights = {name: t.cpu().numpy().copy() for name, t in changing(self._model).items()}
         return self._pool.submit(_collect, weights, steps)
 
 

@@ -91,9 +91,14 @@ def fit(task: Task, accelerator: Accelerator, folder: Path, report: Report) -> i
     return samples
 
 
-def save(model: nn.Module, optimizers: Optimizers, path: Path, done: int, samples: int) -> None:
+def changing(model: nn.Module) -> dict[str, torch.Tensor]:
+    """The model's state without its frozen parameters."""
     frozen = {name for name, p in model.named_parameters() if not p.requires_grad}
-    weights = {name: t for name, t in model.state_dict().items() if name not in frozen}
+    return {name: t for name, t in model.state_dict().items() if name not in frozen}
+
+
+def save(model: nn.Module, optimizers: Optimizers, path: Path, done: int, samples: int) -> None:
+    weights = changing(model)
     states = [optimizer.state_dict() for optimizer in optimizers]
     with atomic(path) as draft:
         state = {"done": done, "samples": samples, "weights": weights, "optimizers": states}

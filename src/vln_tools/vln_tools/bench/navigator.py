@@ -11,12 +11,12 @@ from aeroduo_low import policies, rays
 from aeroduo_low.policies import VelocityPolicy
 from vln_sim import fields
 from vln_sim.dynamics import respond
+from vln_sim.fields import ARRIVED, DT, PATIENCE
 from vln_tools.bench.rows import Row, row, timed
 from vln_tools.output import track
 
 FIELDS = 500
 RADIUS = 0.3  # the drone that NavRL was trained for
-DT, ARRIVED, PATIENCE = 0.1, 1.5, 3.0
 CLOUD = 30_000
 
 

@@ -19,14 +19,12 @@ from aeroduo_low.policies import NavigatorCheckpoint, NavigatorConfig, mlp
 from vln_core.frames import Floats, Matrix
 from vln_sim import fields
 from vln_sim.dynamics import respond
+from vln_sim.fields import ARRIVED, DT, PATIENCE
 from vln_sim.scene import DRONE_RADIUS
 from vln_train.loop import resume, save
 from vln_train.recipe import Recipe, Stage
 from vln_train.run import Lesson, Run
 
-DT = 0.1
-ARRIVED = 1.5  # metres from the goal
-PATIENCE = 3.0  # times the straight flight's duration
 FLYING, ARRIVAL, CRASH, TIMEOUT = range(4)
 ROLLOUT = 64  # steps of each field per update
 

@@ -117,7 +117,7 @@ class Dagger(Collector):
     def _episode(self, steps: range, random: Random) -> Episode:
         scene = self.scene(steps, random)
         if self.episodes:
-            return random.choice([each for each in self.episodes if each.scene == scene.name])
+            return random.choice(self.episodes_by_scene[scene.name])
         return route(scene, random.getrandbits(48))
 
     def _batch(self, flights: list[Trajectory], random: Random) -> Batch:
