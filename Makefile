@@ -1,9 +1,11 @@
 PYTHON ?= python3
 EXTRAS ?= sim aeroduo
+# For `make colcon`: the wrappers' message packages to build, for a rehearsal without the wrappers.
+INTERFACES ?=
 BIN := .venv/bin
 CLIENT := .venv/airsim-client
 # An editable install copies these, so a change to one of them installs again.
-COPIED := pyproject.toml pins.txt $(shell find packaging launch config src/vln_msgs -type f ! -name '*.pyc') \
+COPIED := pyproject.toml pins.txt $(shell find packaging interfaces launch config src/vln_msgs -type f ! -name '*.pyc') \
 	$(wildcard src/*/package.xml)
 
 .PHONY: demo test lint colcon
@@ -43,4 +45,4 @@ colcon:
 	.venv-system/bin/pip install --quiet colcon-common-extensions tomli
 	.venv-system/bin/python packaging/system_requirements.py $(EXTRAS) > .venv-system/requirements.txt
 	.venv-system/bin/pip install --quiet --requirement .venv-system/requirements.txt
-	.venv-system/bin/python -m colcon build --base-paths src
+	.venv-system/bin/python -m colcon build --base-paths src $(addprefix interfaces/,$(INTERFACES))

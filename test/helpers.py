@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+import time
+import uuid
 from contextlib import closing, contextmanager
 
 import numpy as np
+import psutil
 from safetensors.torch import load_file
 
 from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
@@ -15,10 +18,10 @@ from vln_sim.airsim_api import AirSimApi
 from vln_sim.scene import Scene, Surfaces, Weather
 from vln_sim.server import Server
 from vln_sim.shapes import box
-from vln_vehicle.airsim.embedded import listen
 from vln_vehicle.airsim.wire import AIRSIM
+from vln_vehicle.embedded import listen
 
-DOMAIN = 100
+DOMAIN, SIMULATION_DOMAIN = 100, 225  # the second follows from the first
 VLN = [sys.executable, "-m", "vln_tools.cli"]
 ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN), "OMP_NUM_THREADS": "1"}
 
@@ -40,6 +43,38 @@ def error_of(done):
     assert "Traceback" not in done.stderr
     [message] = [line for line in done.stderr.splitlines() if line.lower().startswith("error")]
     return message
+
+
+HIL = "launch", "lightvln_node", "hil.launch.py"
+
+
+@contextmanager
+def launched(*arguments, file=HIL, namespace=None, awaited="ready for missions"):
+    """`vln launch`, ready for missions: the process, its nodes by name, and its namespace."""
+    namespace = namespace or f"test_{uuid.uuid4().hex}"
+    command = [*VLN, *file, f"namespace:={namespace}", *arguments]
+    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as launcher:
+        try:
+            lines = []
+            assert not awaited or any(lines.append(x) or awaited in x for x in launcher.stderr), (
+                lines
+            )
+            children = psutil.Process(launcher.pid).children() if awaited else []
+            yield launcher, {c.cmdline()[2].rpartition(".")[2]: c for c in children}, namespace
+        finally:
+            launcher.terminate()
+
+
+def gone(nodes):
+    _, alive = psutil.wait_procs(nodes.values(), timeout=10)
+    return all(node.status() == psutil.STATUS_ZOMBIE for node in alive)
+
+
+def soon(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
 
 
 def as_published(module, folder):

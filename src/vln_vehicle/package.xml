@@ -6,6 +6,8 @@
   <maintainer email="maintainers@aerial-vln.example">The aerial-vln maintainers</maintainer>
   <license>MIT</license>
   <exec_depend>python3-msgpack</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>vln_core</exec_depend>
   <exec_depend>vln_ros</exec_depend>
   <export><build_type>ament_python</build_type></export>

@@ -27,7 +27,7 @@ def shoot(scene, x=0, y=0, yaw=0, pitch=DOWN, roll=0, size=400):
 
 
 def cloud_at(scene, position):
-    return HighMultirotor(scene, Pose(*position, 0), lambda: 0).scan()
+    return HighMultirotor(scene, Pose(*position, 0), lambda: 0).scan(0, "lidar").points
 
 
 def at(raster, x, y):

@@ -65,7 +65,7 @@ def test_nano_finds_what_it_is_asked_for_and_not_another_colour():
         pose = pose.moved(forward=-16)
         if scene.contact((thing.x, thing.y, 4.5), pose.position):
             continue
-        shot = SimMultirotor(scene, pose, lambda: 0).shoot(depth=False)
+        shot = SimMultirotor(scene, pose, lambda: 0).sense()[1]
         for colour, hits in (
             (thing.colour, found),
             ("blue" if thing.colour != "blue" else "red", mistaken),

@@ -11,14 +11,16 @@ from aeroduo.graph import Dual
 from helpers import vln_json
 from vln_core import metrics
 from vln_core.flight import Flight
-from vln_core.messages import Motion, Order
-from vln_core.mission import Ending, Hold
+from vln_core.messages import Motion
+from vln_core.mission import Ending, Engage, Hold, Release
+from vln_core.safety_messages import Setpoint
 from vln_core.search_messages import Request, Waypoints
 from vln_msgs import msg
 from vln_ros.convert import to_ros
 from vln_sim.searches import searches
 from vln_sim.town import FIRST_UNSEEN
 from vln_tools.evaluate import search
+from vln_tools.evaluate.hangar import Hangar
 from vln_tools.evaluate.trial import Trial, fly
 from vln_tools.private_graph import private_graph
 
@@ -40,29 +42,28 @@ def test_elevation_may_come_from_lidar():
 
 
 def test_with_the_link_cut_the_low_drone_finishes_its_leg_and_holds():
-    pair, plans, speeds = search.Pair(Trial(arguments={"time_limit": 90, "threshold": 1})), [], []
-    pair.runner._radio = lambda: [] if plans else [0.0, 0.3]  # it also repeats itself at first
-    for drone, message in pair.runner.messages(pair.place(EPISODES[0], EPISODES[0].instruction)):
+    hangar, plans, speeds = Hangar(Dual(time_limit=90, threshold=1)), [], []
+    hangar.runner.radio = lambda: [] if plans else [0.0, 0.3]  # it also repeats itself at first
+    hangar.place(EPISODES[0])
+    for drone, message in hangar.messages(EPISODES[0].instruction):
         if isinstance(message, Waypoints):
             plans.append(message)
         elif isinstance(message, Motion) and drone == "low":
             speeds.append(max(map(abs, message.velocity)))
     assert message.ending is Ending.TIME_LIMIT
-    assert pair.vehicles["low"].pose.range(*plans[0].waypoints[-1][:2]) < 6
+    assert hangar.world.drones["low"].pose.range(*plans[0].waypoints[-1][:2]) < 6
     assert max(speeds[-50:]) < 0.3
 
 
 def grounded(instruction):
-    pair = search.Pair(Trial())
-    mission = pair.place(EPISODES[0], instruction)
-    for drone in pair.vehicles.values():
-        drone.pose = drone.pose._replace(z=0.7)
-    return list(pair.runner.messages(mission))
+    hangar = Hangar(Dual(grounded=True))
+    hangar.place(EPISODES[0])
+    return list(hangar.messages(instruction))
 
 
 def test_both_drones_can_start_from_the_ground():
     _, outcome = grounded(EPISODES[0].instruction)[-1]
-    assert outcome.path[0][2] == 0.7
+    assert outcome.path[0][2] < 1
     assert metrics.score(Flight(EPISODES[0], outcome))["success"]
 
 
@@ -70,7 +71,11 @@ def test_both_drones_can_start_from_the_ground():
 def test_a_mission_that_either_drone_refuses_moves_neither(instruction):
     messages = [message for _, message in grounded(instruction)]
     assert messages[-1].ending is Ending.REFUSED
-    assert {each.command for each in messages if isinstance(each, Order)} == {Hold()}
+    assert {each.command for each in messages if isinstance(each, Setpoint)} <= {
+        Engage(),
+        Hold(),
+        Release(),
+    }
 
 
 def only_numbers(kind):
@@ -93,7 +98,7 @@ def test_only_coordinates_cross_between_the_drones_and_slowly():
             client.listen(
                 kind, lambda message: sizes.append(len(serialize_message(to_ros(message))))
             )
-        client.listen(Order, lambda _: orders.append(time.monotonic()), "low")
+        client.listen(Setpoint, lambda _: orders.append(time.monotonic()), "low")
         outcome = client.fly(EPISODES[0].instruction)
 
         observer, sent, heard = client.node, defaultdict(set), defaultdict(set)

@@ -5,14 +5,24 @@ import signal
 import subprocess
 import time
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-import psutil
 import pytest
 from PIL import Image
 
-from helpers import DOMAIN, ENVIRONMENT, VLN, error_of, serving, vln, vln_json
+from helpers import (
+    ENVIRONMENT,
+    HIL,
+    SIMULATION_DOMAIN,
+    VLN,
+    error_of,
+    gone,
+    launched,
+    serving,
+    vln,
+    vln_json,
+)
 from lightvln_node.graph import Hil
 from vln_core.errors import InputError
 from vln_core.messages import Start
@@ -30,7 +40,6 @@ from vln_vehicle.airsim.wire import COSYS
 
 SCENE = town(FIRST_UNSEEN)
 EPISODES = [route(SCENE, number) for number in range(8)]
-HIL = "launch", "lightvln_node", "hil.launch.py"
 
 
 @pytest.fixture(scope="module")
@@ -101,28 +110,9 @@ def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
     assert fly(rig, EPISODES[0]).actions == local[0].actions
 
 
-@contextmanager
-def launched(*arguments):
-    """`vln launch`, ready for missions: the process, its nodes by name, and its namespace."""
-    namespace = f"test_{uuid.uuid4().hex}"
-    command = [*VLN, *HIL, f"namespace:={namespace}", *arguments]
-    with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as launcher:
-        try:
-            assert any("ready for missions" in line for line in launcher.stderr)
-            children = psutil.Process(launcher.pid).children()
-            yield launcher, {c.cmdline()[2].rpartition(".")[2]: c for c in children}, namespace
-        finally:
-            launcher.terminate()
-
-
-def gone(nodes):
-    _, alive = psutil.wait_procs(nodes.values(), timeout=10)
-    return all(node.status() == psutil.STATUS_ZOMBIE for node in alive)
-
-
 def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local):
     with launched("device:=cpu") as (launcher, nodes, namespace):
-        assert set(nodes) == {"sim", "camera", "policy", "supervisor", "vehicle", "mission"}
+        assert set(nodes) == {"sim", "camera", "policy", "supervisor", "teleporter", "mission"}
         assert "is empty" in error_of(vln("fly", "", "--namespace", namespace))
         result = vln_json("fly", EPISODES[0].instruction, "--namespace", namespace)
         assert result["actions"] == local[0].actions
@@ -150,7 +140,10 @@ def test_killing_the_launcher_leaves_nothing_behind():
 
 
 def test_a_second_mission_is_turned_away_while_one_flies():
-    with launched() as (_, nodes, namespace), closing(MissionClient(namespace, DOMAIN)) as client:
+    with (
+        launched() as (_, nodes, namespace),
+        closing(MissionClient(namespace, SIMULATION_DOMAIN)) as client,
+    ):
         client.connect(20)
         nodes["policy"].suspend()
         command = [*VLN, "fly", "go to the red dome", "--namespace", namespace]

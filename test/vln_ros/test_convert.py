@@ -3,10 +3,11 @@ import pytest
 from rclpy.serialization import deserialize_message, serialize_message
 
 from vln_core import messages as m
+from vln_core import safety_messages as f
 from vln_core import search_messages as s
 from vln_core.actions import LEFT, STOP
 from vln_core.frames import Pose
-from vln_core.mission import Ending, Hold, MoveTo, Velocity
+from vln_core.mission import Ending, Engage, Hold, Land, MoveTo, Release, TakeOff, Velocity
 from vln_core.policy import Decision
 from vln_core.rasters import Raster
 from vln_ros.convert import from_ros, ros_type, to_ros
@@ -33,6 +34,12 @@ def over_the_wire(message):
         s.Waypoints(1, 3, [(1.5, 2.0, 6.0)]),
         s.Goal(1, (1.0, 2.0, 3.0), 0.5),
         s.Detection(1, 3, 0.9, [0.1, 0.2, 0.3, 0.4], (1.0, 2.0, 0.0)),
+        m.Start(1, "go", 2**62),
+        m.Motion(1, POSE, (0, 0, 0), False, 1.5, "rc", False, True, 0.5, "stick", "no fix", 2.5),
+        *(f.Setpoint(1, kind(), 1.5) for kind in (TakeOff, Land, Engage, Release)),
+        f.Pulse(1, "the video", 0.25),
+        f.Operate(0, "enable", 7, "go", True),
+        f.Status(1, f.Mode.LATCHED, "why", 7, "no"),
         m.Abort(1, Ending.FAULT, "why"),
         m.Outcome(1, Ending.STOPPED, "", [9, 0], [(0.1, 0.2, 0.3)], 2),
     ],

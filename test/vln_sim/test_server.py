@@ -17,9 +17,9 @@ from vln_sim.airsim_api import AirSimApi
 from vln_sim.service import Service
 from vln_sim.shapes import box
 from vln_sim.vehicle import SimVehicle
-from vln_vehicle.airsim.embedded import SimSettings
 from vln_vehicle.airsim.rpc import Connection
 from vln_vehicle.airsim.wire import AIRSIM
+from vln_vehicle.embedded import SimSettings
 
 VEHICLE = SimVehicle(walls(box(10, 2, 0, 15, x=5, y=21)), Pose(1, 2, 3, 0), SMALL_VIEW)
 CALLS = AirSimApi([VEHICLE], AIRSIM).calls()

@@ -16,7 +16,7 @@ from vln_sim.town import town
 from vln_tools.predict import read_image
 from vln_tools.train import run_of
 from vln_train.lightvln.demonstrations import demonstrate
-from vln_vehicle.airsim.embedded import free_port, listen
+from vln_vehicle.embedded import free_port, listen
 
 HIL = "launch", "lightvln_node", "hil.launch.py"
 DUAL = "launch", "aeroduo", "dual.launch.py"

@@ -55,7 +55,7 @@ def test_the_papers_pilot_trains_by_lora_on_a_pretrained_qwen_and_then_guides(tm
         PilotCheckpoint.for_flight(str(tmp_path / "run/1-pretrain"))
 
     drone = HighMultirotor(search_town(0), Pose(0, 0, 100, 0), lambda: 0)
-    found = Atlas(MapperSettings()).add(drone.shoot(depth=True))
+    found = Atlas(MapperSettings()).add(drone.sense(depth=True)[1])
     probability, step = ModelGuide(PilotSettings(pilot=str(final)))(found, "a red bus to the north")
     assert probability.values.shape == found.elevation.values.shape
     assert 0 < probability.values.min() < probability.values.max() < 1

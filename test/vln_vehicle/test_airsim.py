@@ -10,18 +10,21 @@ from contextlib import closing
 import pytest
 
 from helpers import SMALL_VIEW, serving, walls
+from lightvln_node.graph import Hil
 from vln_core.component import Host
 from vln_core.errors import InputError, VehicleError
 from vln_core.frames import Pose
 from vln_core.messages import Abort, Order, Outcome, Start, State
 from vln_core.mission import Ending, MoveTo
+from vln_core.view import View
 from vln_sim.server import Server
 from vln_sim.vehicle import SimVehicle
 from vln_vehicle.airsim import wire
-from vln_vehicle.airsim.embedded import free_port, listen
-from vln_vehicle.airsim.vehicle import AirSimSettings, AirSimVehicle
-from vln_vehicle.camera import Camera, CameraSettings
-from vln_vehicle.driver import Driver
+from vln_vehicle.airsim.vehicle import AirSimVehicle
+from vln_vehicle.camera import Camera, CameraSettings, check_camera
+from vln_vehicle.embedded import free_port, listen
+from vln_vehicle.link import Link, Linked
+from vln_vehicle.teleporter import Teleporter
 
 START = Pose(1, 2, 10, 0)
 AHEAD = START.moved(forward=9)
@@ -35,7 +38,7 @@ def simulated():
 
 
 def connect(port, **settings):
-    return closing(AirSimVehicle(AirSimSettings(port=port, **settings)))
+    return closing(AirSimVehicle(Link(port=port, **settings)))
 
 
 def started(component):
@@ -88,7 +91,7 @@ def test_a_hung_call_has_a_deadline_and_its_late_reply_is_not_taken_for_the_next
         with pytest.raises(VehicleError, match=r"\(airsim dialect\) did not answer simGetImages"):
             vehicle.sense()
         release.set()
-        assert vehicle.state() == (pytest.approx(START), False)
+        assert vehicle.state(0).pose == pytest.approx(START)
 
 
 @pytest.mark.parametrize("empty", [2, 99])
@@ -104,7 +107,7 @@ def test_empty_pictures_are_retried_and_never_passed_on(simulated, empty):
 
     with serving(simulated, simGetImages=spoil) as port, connect(port) as vehicle:
         if empty == 2:
-            assert (vehicle.sense()[1] == simulated.picture().rgb).all()
+            assert (vehicle.sense()[1].image == simulated.picture().rgb).all()
         else:
             with pytest.raises(VehicleError, match="5 empty or partial pictures"):
                 vehicle.sense()
@@ -114,7 +117,7 @@ def test_the_spawn_point_is_added_to_every_pose(simulated):
     settings = json.dumps({"Vehicles": {"b": {"X": 9}, "a": {"X": 100, "Y": 20, "Z": -15}}})
     with serving(simulated, getSettingsString=lambda _: lambda: settings) as port:
         with connect(port) as vehicle:
-            assert vehicle.state()[0] == vehicle.sense()[0] == pytest.approx((21, 102, 25, 0))
+            assert vehicle.state(0).pose == vehicle.sense()[0] == pytest.approx((21, 102, 25, 0))
             vehicle.send(MoveTo(Pose(20, 100, 20, 0)))
     assert simulated.pose == pytest.approx((0, 0, 5, 0))
 
@@ -140,21 +143,24 @@ def late(answer):
 
 
 def test_the_driver_waits_for_a_teleport_that_lands_late(simulated):
-    with serving(simulated, simSetVehiclePose=late) as port:
-        [state] = started(Driver(AirSimSettings(port=port))).step(0, Order(1, 0, MoveTo(AHEAD)))
+    with serving(simulated, simSetVehiclePose=late) as port, connect(port) as vehicle:
+        [state] = started(Teleporter(Linked(), vehicle)).step(0, Order(1, 0, MoveTo(AHEAD)))
     assert (state.step, state.pose) == (1, pytest.approx(AHEAD))
 
 
 def test_after_the_outcome_the_driver_neither_moves_nor_asks_for_a_frame(simulated):
-    host = started(Driver(AirSimSettings(), simulated))
+    host = started(Teleporter(Linked(), simulated))
     assert host.step(0, Outcome(1, Ending.CANCELLED, "", [], [], 0)) == []
     assert host.step(0, Order(1, 0, MoveTo(AHEAD))) == []
     assert simulated.pose == START
 
 
 def test_a_teleport_that_never_lands_ends_the_mission(simulated):
-    with serving(simulated, simSetVehiclePose=lambda _: lambda *_: None) as port:
-        host = started(Driver(AirSimSettings(port=port, timeout=0.5)))
+    with (
+        serving(simulated, simSetVehiclePose=lambda _: lambda *_: None) as port,
+        connect(port) as vehicle,
+    ):
+        host = started(Teleporter(Linked(link=Link(timeout=0.5)), vehicle))
         [abort] = host.step(0, Order(1, 0, MoveTo(AHEAD)))
     assert isinstance(abort, Abort)
     assert abort.ending is Ending.FAULT
@@ -162,8 +168,8 @@ def test_a_teleport_that_never_lands_ends_the_mission(simulated):
 
 
 def test_the_camera_uses_no_picture_from_before_the_move(simulated):
-    with serving(simulated) as port:
-        host = started(Camera(CameraSettings(port=port, width=16, height=12)))
+    with serving(simulated) as port, connect(port) as vehicle:
+        host = started(Camera(CameraSettings(view=View(width=16, height=12)), vehicle))
         began = time.monotonic()
         late(simulated.send)(MoveTo(AHEAD))
         [frame] = host.step(0, State(1, 1, AHEAD, False))
@@ -171,6 +177,23 @@ def test_the_camera_uses_no_picture_from_before_the_move(simulated):
     assert (frame.step, frame.image.shape) == (1, (12, 16, 3))
 
 
-def test_a_camera_with_another_field_of_view_is_refused(simulated):
-    with pytest.raises(InputError, match="sees 90° and the checkpoint was trained on 60°"):
-        Camera(CameraSettings(fov=60), simulated)
+def test_a_camera_that_cannot_give_the_checkpoints_view_is_refused(simulated):
+    with pytest.raises(InputError, match="sees 90° and the checkpoint was trained on 100°"):
+        check_camera(simulated, View(fov=100))
+    with pytest.raises(InputError, match="straight ahead and 45° down"):
+        check_camera(simulated, View(pitch=45))
+
+
+def test_a_launch_needs_a_real_picture_before_any_node_starts(simulated):
+    with serving(simulated, simGetImages=lambda _: lambda *_: []) as port:
+        with pytest.raises(VehicleError, match=f"127.0.0.1:{port} .* empty or partial"):
+            Hil(vehicle="airsim", port=port).graph()
+
+
+def test_decoding_is_timed_apart_from_waiting(simulated):
+    def slow(answer):
+        return lambda *arguments: time.sleep(0.3) or answer(*arguments)
+
+    with serving(simulated, simGetImages=slow) as port, connect(port) as vehicle:
+        vehicle.sense()
+        assert 0 < vehicle.rpc.decoding < 0.3

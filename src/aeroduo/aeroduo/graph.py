@@ -1,7 +1,7 @@
 """The dual graph. The high drone plans, the low one searches, and only `link` joins them."""
 
 from collections.abc import Callable
-from contextlib import closing
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -13,35 +13,55 @@ from aeroduo_low.detector import GROUNDING_DINO, Detector, DetectorSettings
 from aeroduo_low.navigator import Navigator, NavigatorSettings
 from aeroduo_low.policies import NAVRL_SUFFIX, NavigatorCheckpoint
 from aeroduo_low.prompt import prompt
+from aeroduo_low.rays import TOP_SPEED
 from aeroduo_low.searcher import Searcher, SearcherSettings
 from vln_core.component import Component
-from vln_core.config import Config
-from vln_core.errors import require_extra
-from vln_core.graph import Graph, Node
-from vln_ros.settings import with_mission_node
-from vln_vehicle.airsim.embedded import Simulated
-from vln_vehicle.airsim.multirotor import AirSimMultirotor
-from vln_vehicle.airsim.vehicle import AirSimSettings
-from vln_vehicle.governor import Governor, GovernorSettings
-from vln_vehicle.streams import Lidar, StreamSettings, VelocityDriver, Video
+from vln_core.errors import InputError, require_extra
+from vln_core.graph import Node
+from vln_core.vehicle import Ranging
+from vln_vehicle.arguments import Auto, Kind
+from vln_vehicle.link import DEFAULT_PORT, Link
+from vln_vehicle.rig import Rig, node_of
+from vln_vehicle.safety.limits import Limits
+from vln_vehicle.video import VideoSettings
 
 DRONES = ("low", "high")  # also their names in AirSim's settings.json
-CAMERAS = {"low": "front_center", "high": "bottom_center"}
+# Each camera's name there, degrees down, and the field of view that the shipped models know.
+CAMERAS = {"low": ("front_center", 15.0, 90.0), "high": ("bottom_center", 90.0, 120.0)}
 SEPARATION = 10.0  # metres between the drones' altitude bands, at least
+RANGE = 900.0  # metres that the low drone could fly within the usual time limit
 # Seconds that the local runner delays each node by: about what they take on two busy cores.
-LATENCIES = {"mapper": 0.05, "pilot": 0.1, "planner": 0.02, "detector": 0.05, "navigator": 0.01}
+LATENCIES = {Mapper: 0.05, Pilot: 0.1, Planner: 0.02, Detector: 0.05, Navigator: 0.01}
 
 
 class Dual(
     SearcherSettings, DetectorSettings, NavigatorSettings,
-    PlannerSettings, PilotSettings, MapperSettings, Simulated,
+    PlannerSettings, PilotSettings, MapperSettings, Rig,
 ):  # fmt: skip
+    vehicle: Kind = "sim"
+    """sim is embedded; airsim is RPC; airsim_ros and dji are ROS wrappers."""
+    low_vehicle: Kind | Auto = "auto"
+    """The low drone's, if not `vehicle`."""
+    high_vehicle: Kind | Auto = "auto"
+    """The high drone's, if not `vehicle`."""
+    role: Literal["all", "high", "low", "ground"] = "all"
+    """The part to run on this computer. Give each the same other arguments, and network:=subnet."""
+    pilot: str = "auto"
+    """Pilot-LLM's checkpoint: a folder, hf:OWNER/NAME, or nano. On an aircraft, name it."""
+    navigator: str = "auto"
+    """The same for the navigator, or NavRL's .pt file."""
     detector: str = "auto"
     """A checkpoint, or grounding-dino[:NAME]. auto is nano in the towns, and that elsewhere."""
-    high_speed: float = Field(default=10.0, gt=0, le=15)
-    """The high drone's speed, in metres a second."""
-    time_limit: float = Field(default=180.0, gt=0, le=86_400)
-    """Seconds allowed for a mission."""
+    elevation: Literal["depth", "lidar"] | Auto = "auto"  # type: ignore[assignment]
+    """Where the map's heights come from. auto: a lidar on dji, else the camera's depth."""
+    speed: Annotated[float, Field(gt=0, le=TOP_SPEED)] | Auto = "auto"  # type: ignore[assignment]
+    """The low drone's, in metres a second. auto: 2 on an aircraft, else 5."""
+    high_speed: Annotated[float, Field(gt=0, le=15)] | Auto = "auto"
+    """The high drone's. auto: 2 on an aircraft, else 10."""
+    high_camera_fov: float = Field(default=0.0, ge=0, lt=180)
+    """dji: the high drone's camera_fov, if it differs."""
+    time_limit: Annotated[float, Field(gt=0, le=86_400)] | Auto = "auto"
+    """Seconds allowed for a mission. auto: the time for 900 m, which is 180 s at 5 m/s."""
 
     @model_validator(mode="after")
     def _keeps_them_apart(self) -> "Dual":
@@ -49,74 +69,99 @@ class Dual(
             raise ValueError(f"high_altitude must be {3 * SEPARATION:g} m above low_altitude")
         return self
 
-    def graph(self) -> Graph:
+    def check(self) -> None:
+        super().check()
         require_extra("aeroduo")
-        if not self.navigator.endswith(NAVRL_SUFFIX):
-            NavigatorCheckpoint.for_flight(self.navigator)
+        navigator = self._settings(NavigatorSettings, speed=TOP_SPEED).navigator
+        if self.role in ("all", "low") and not navigator.endswith(NAVRL_SUFFIX):
+            NavigatorCheckpoint.for_flight(navigator)
         check = self.instruction_check()
         if self.instruction is not None:
             check(self.instruction)
-        simulator, link = self.connect(kind="search")
-        for drone in () if simulator else DRONES:
-            with closing(AirSimMultirotor(self._stream(link, drone, rate=1))) as vehicle:
-                vehicle.shoot(depth=False)
-                vehicle.motion()
-        return with_mission_node(simulator + self.drones(link), self, DRONES)
+
+    @property
+    def part_to_run(self) -> str:
+        return self.role
 
     def instruction_check(self) -> Callable[[str], None]:
-        """Opens the checkpoints, and gives what raises `InputError` if they cannot use a text."""
-        pilot, spotter = PilotCheckpoint.for_flight(self.pilot), self.detector_settings().spotter()
+        """Opens this computer's checkpoints. Gives what raises if they cannot use a text."""
+        high, low = (self.role in ("all", drone) for drone in ("high", "low"))
+        pilot = high and PilotCheckpoint.for_flight(self._settings(PilotSettings).pilot)
+        spotter = low and self._settings(DetectorSettings).spotter()
 
         def check(instruction: str) -> None:
-            check_instruction(pilot, instruction)
+            if pilot:
+                check_instruction(pilot, instruction)
             if spotter:
                 spotter.encode(prompt(instruction))
 
         return check
 
-    def detector_settings(self) -> DetectorSettings:
-        automatic = "nano" if self.vehicle == "sim" else GROUNDING_DINO
-        chosen = automatic if self.detector == "auto" else self.detector
-        return self.part(DetectorSettings).model_copy(update={"detector": chosen})
+    def vehicles(self) -> dict[str, str]:
+        chosen = {"low": self.low_vehicle, "high": self.high_vehicle}
+        return {drone: self.vehicle if kind == "auto" else kind for drone, kind in chosen.items()}
 
-    def drones(self, link: AirSimSettings) -> list[Node]:
-        by_depth, low, high = self.elevation == "depth", self.low_altitude, self.high_altitude
-        nodes: list[Node] = []
+    def world(self) -> dict[str, Any]:
+        return {"kind": "search", "high_altitude": self.high_altitude}
 
-        def add(
-            drone: str, name: str, kind: type[Component], settings: Config | None = None
-        ) -> None:
-            package = kind.__module__.partition(".")[0]
-            settings = settings or self.part(kind.Settings)
-            nodes.append(
-                Node(package, name, settings, kind, drone=drone, latency=LATENCIES.get(name, 0))
-            )
+    def unnamed(self) -> list[str]:
+        return [name for name in ("pilot", "navigator") if getattr(self, name) == "auto"]
 
-        def supervise(drone: str, speed: float, floor: float, ceiling: float) -> None:
-            limits = GovernorSettings(
-                speed=speed, floor=floor, ceiling=ceiling, time_limit=self.time_limit
-            )
-            add(drone, "multirotor", VelocityDriver, self._stream(link, drone, rate=10))
-            add(drone, "governor", Governor, limits)
+    def nodes(self, port: int = DEFAULT_PORT) -> list[Node]:
+        low, high = (self._link(drone, port) for drone in DRONES)
+        cruise, top = self.low_altitude, self.high_altitude
+        limits = self.limits(low, floor=cruise / 2, ceiling=cruise + SEPARATION)
+        if cruise < limits.floor + limits.inset:
+            raise InputError(f"low_altitude must be at least {2 * limits.inset:g} m on an aircraft")
+        seconds = RANGE / limits.speed if self.time_limit == "auto" else self.time_limit
+        limits = limits.model_copy(update={"time_limit": seconds})
+        fast = self.high_speed if self.high_speed != "auto" else 2.0 if high.kind == "dji" else 10.0
+        band = {"floor": top - SEPARATION, "ceiling": top + SEPARATION}
+        return self._low(low, limits) + self._high(
+            high, self.limits(high, speed=fast, time_limit=seconds, **band)
+        )
 
-        supervise("low", self.speed, floor=low / 2, ceiling=low + SEPARATION)
-        add("low", "lidar", Lidar, self._stream(link, "low", rate=10))
-        add("low", "navigator", Navigator)
-        add("low", "video", Video, self._stream(link, "low", rate=2.5))
-        add("low", "detector", Detector, self.detector_settings())
-        add("low", "searcher", Searcher)
+    def _low(self, link: Link, limits: Limits) -> list[Node]:
+        guards: list[Ranging] = ["lidar"] if self.collision_free else []
+        if limits.aircraft:
+            guards = ["distances", "lidar"]
+        own = self._own("low", Navigator, Detector, Searcher, speed=limits.speed)
+        return self.flying(
+            "low", "wishes", limits, VideoSettings(link=link, photo_rate=2.5), guards, own, 10
+        )
 
-        supervise("high", self.high_speed, floor=high - SEPARATION, ceiling=high + SEPARATION)
-        add("high", "video", Video, self._stream(link, "high", rate=1, depth=by_depth))
-        if not by_depth:
-            add("high", "lidar", Lidar, self._stream(link, "high", rate=1))
-        add("high", "mapper", Mapper)
-        add("high", "pilot", Pilot)
-        add("high", "planner", Planner)
-        return nodes
+    def _high(self, link: Link, limits: Limits) -> list[Node]:
+        by_depth = self._settings(MapperSettings).elevation == "depth"
+        if by_depth and limits.aircraft:
+            raise InputError("a DJI camera gives no depth; use elevation:=lidar")
+        video = VideoSettings(link=link, photo_rate=1, depth=by_depth)
+        guards: list[Ranging] = ["distances"] if limits.aircraft else []
+        own = self._own("high", Mapper, Pilot, Planner)
+        return self.flying("high", "wishes", limits, video, guards, own, 0 if by_depth else 1)
 
-    def _stream(
-        self, link: AirSimSettings, drone: str, rate: float, depth: bool = False
-    ) -> StreamSettings:
-        own = {"vehicle_name": drone, "camera": CAMERAS[drone], "rate": rate, "depth": depth}
-        return StreamSettings.model_validate(link.model_dump() | own)
+    def _link(self, drone: str, port: int) -> Link:
+        camera, pitch, known = CAMERAS[drone]
+        fov = (
+            (drone == "high" and self.high_camera_fov) or self.camera_fov or known * self.rehearsal
+        )
+        own = {"vehicle_name": drone, "camera": camera, "camera_pitch": pitch, "camera_fov": fov}
+        return self.link(self.vehicles()[drone], port, drone, **own)
+
+    def _own(self, drone: str, *kinds: type[Component], **chosen: Any) -> list[Node]:
+        return [
+            node_of(kind, self._settings(kind.Settings, **chosen), drone, LATENCIES.get(kind, 0))
+            for kind in kinds
+        ]
+
+    def _settings(self, kind: Any, **chosen: Any) -> Any:
+        """A component's settings, with each `auto` decided."""
+        automatic = {
+            "pilot": "nano",
+            "navigator": "nano",
+            "detector": "nano" if self.simulated else GROUNDING_DINO,
+            "elevation": "lidar" if self.vehicles()["high"] == "dji" else "depth",
+        }
+        decided = {
+            name: value for name, value in automatic.items() if getattr(self, name) == "auto"
+        }
+        return self.model_copy(update=decided | chosen).part(kind)

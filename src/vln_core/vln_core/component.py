@@ -27,7 +27,7 @@ class Inputs:
 
     def get(self, kind: type[M]) -> M | None:
         message = self._newest.get(kind)
-        return message if message and message.mission == self.mission else None
+        return message if message and (kind.standing or message.mission == self.mission) else None
 
 
 class Component:
@@ -37,10 +37,11 @@ class Component:
     inputs: ClassVar[tuple[type[Message], ...]]
     outputs: ClassVar[tuple[type[Message], ...]]
     triggers: ClassVar[tuple[type[Message], ...] | None] = None  # by default, every input
+    always: ClassVar[bool] = False  # it steps between missions too
     rate: float = 0.0
 
     def __init__(self, settings: Any, given: Any = None) -> None:
-        """`given` replaces the vehicle or policy that the settings describe."""
+        """`given` is its vehicle, or a model in place of the one that the settings name."""
 
     def reset(self, mission: Mission) -> None:
         """Forget the last mission."""
@@ -64,14 +65,16 @@ class Host:
         try:
             if isinstance(message, Start):
                 inputs.mission = message.mission
-                self.component.reset(Mission(message.mission, message.instruction))
+                self.component.reset(Mission(message.mission, message.instruction, message.permit))
             elif message:
                 # Topics overtake each other, so this may belong to the next mission.
                 inputs.put(message)
                 triggers = self.component.triggers
                 if triggers is not None and type(message) not in triggers:
                     return []
-            if not inputs.mission or (message and message.mission != inputs.mission):
+            if message and not message.standing and message.mission != inputs.mission:
+                return []
+            if not (inputs.mission or self.component.always):
                 return []
             return self.component.step(now, inputs)
         except (InputError, VehicleError) as error:

@@ -21,12 +21,13 @@ class Dispatch:
         return self._outcomes[self._drones[0]] if len(self._outcomes) == len(self._drones) else None
 
     def start(self) -> Addressed:
-        return [(drone, Start(self.mission.id, self.mission.instruction)) for drone in self._drones]
+        start = Start(self.mission.id, self.mission.instruction, self.mission.permit)
+        return [(drone, start) for drone in self._drones]
 
     def abort(self, ending: Ending, detail: str = "") -> Addressed:
-        flying = [drone for drone in self._drones if drone not in self._outcomes]
-        return [(drone, Abort(self.mission.id, ending, detail)) for drone in flying]
+        # To those that have ended too: a drone that restarts is sent the old Start again.
+        return [(drone, Abort(self.mission.id, ending, detail)) for drone in self._drones]
 
     def ended(self, drone: str, outcome: Outcome) -> Addressed:
-        self._outcomes[drone] = outcome
+        self._outcomes.setdefault(drone, outcome)
         return self.abort(outcome.ending, outcome.detail)

@@ -74,5 +74,11 @@ def matrix_of(w: float, x: float, y: float, z: float) -> Matrix:
     return np.eye(3) + 2 * (w * cross + cross @ cross) / (w * w + x * x + y * y + z * z)
 
 
+def angles_of(rotation: Matrix) -> tuple[float, float]:
+    """The yaw and pitch of `rotation_of`. Looking straight down, yaw is the picture's up."""
+    yaw = math.atan2(-rotation[0, 1], rotation[1, 1])
+    return yaw, math.atan2(-rotation[2, 0], rotation[2, 2])
+
+
 def yaw_of(w: float, x: float, y: float, z: float) -> float:
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)

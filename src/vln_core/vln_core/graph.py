@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -12,6 +13,7 @@ from vln_core.config import Config, read_yaml
 from vln_core.errors import unknown
 
 S = TypeVar("S", bound="System")
+PULSE_PERIOD = 0.1
 NAMESPACE = r"^/?([A-Za-z][A-Za-z0-9_]*(/[A-Za-z][A-Za-z0-9_]*)*)?$"
 
 
@@ -21,13 +23,15 @@ class Node:
 
     package: str
     name: str  # also its executable, which is the module `package.nodes.name`
-    settings: Config
+    settings: Any  # a Config
     component: type[Component] | None = None  # the others have no part in a local run
     final: bool = False  # its clean exit is the graph's
     drone: str = ""  # its namespace within the graph's
     latency: float = 0.0  # seconds that the local runner delays its outputs by
+    pulses: tuple[str, ...] = ()  # the drones that hold unless they keep hearing from it
+    large_images: bool = False  # it publishes a wrapper's video
 
-    @property
+    @cached_property
     def path(self) -> str:
         return f"{self.drone}/{self.name}".lstrip("/")
 
@@ -37,6 +41,9 @@ class Graph:
     nodes: list[Node]
     namespace: str = ""
     drones: tuple[str, ...] = ("",)  # the first one's outcome is the mission's
+    real: bool = False  # it may move an aircraft, so it alone runs in the flight domain
+    network: str = "loopback"
+    apart: bool = False  # it is one part, and the others are launched elsewhere
 
 
 class System(Config):
@@ -46,6 +53,8 @@ class System(Config):
     """A YAML file of these arguments. Those on the command line win."""
     namespace: str = Field(default="", pattern=NAMESPACE, max_length=100)
     """The ROS namespace of every node."""
+    network: Literal["loopback", "subnet"] = "loopback"
+    """Where ROS looks for other nodes: on this computer only, or on its whole subnet."""
     instruction: str | None = None
     """Fly this mission, then exit. Without it, the graph waits for missions."""
 

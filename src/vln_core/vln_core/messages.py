@@ -14,6 +14,7 @@ from vln_core.view import Pixels, Shot
 class Message:
     on_link: ClassVar[bool] = False  # it crosses between drones, so it holds only numbers
     newest_only: ClassVar[bool] = False  # a newer one makes it worthless
+    standing: ClassVar[bool] = False  # it holds between missions too, and is never sent late
 
     mission: int  # its id, so that nothing left over from one mission can steer the next
 
@@ -21,6 +22,7 @@ class Message:
 @dataclass(frozen=True)
 class Start(Message):
     instruction: str
+    permit: int = 0
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,21 @@ class Proposal(Message):
 
 @dataclass(frozen=True)
 class Motion(Message):
-    """A moving vehicle's state, many times a second."""
+    """A vehicle's state. The defaults are a simulator's, which has no pilot and no battery."""
 
-    newest_only = True
+    newest_only = standing = True
 
     pose: Pose
     velocity: Point
-    collided: bool  # at any time in this mission
+    collided: bool = False  # from a vehicle, since the last call; on the topic, in this mission
+    stamp: float = 0.0  # when its oldest source was last good
+    source: str = "odometry"  # that source
+    airborne: bool = True
+    authority: bool = False  # it takes our commands
+    battery: float = 1.0
+    takeover: str = ""  # why the pilot has it or wants it, if so
+    trouble: str = ""  # why it is unfit to fly, if so
+    time: float = 0.0  # when the vehicle node read it
 
 
 @dataclass(frozen=True)
@@ -89,7 +99,7 @@ class Wish(Message):
 
 @dataclass(frozen=True)
 class Order(Message):
-    """A command that the supervisor has passed."""
+    """A teleport that the supervisor has passed."""
 
     step: int
     command: Command
@@ -130,8 +140,8 @@ class Outcome(Message):
     seconds: float = 0.0  # of continuous flight
 
     def __str__(self) -> str:
-        taken = f"{self.seconds:.0f} s" if self.seconds else f"{len(self.actions)} steps"
-        return f"{self.ending.value} after {taken}"
+        taken = f"{len(self.actions)} steps" if self.actions else f"{self.seconds:.0f} s"
+        return f"{self.ending.value} after {taken}" + f": {self.detail}" * bool(self.detail)
 
     def raise_for_failure(self) -> None:
         """A mission that was flown is a result however it went. The others are errors."""

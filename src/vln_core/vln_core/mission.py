@@ -12,6 +12,7 @@ MAX_STEPS = 100  # OpenFly's limit
 class Mission:
     id: int
     instruction: str
+    permit: int = 0  # the number of the operator's word that enabled it, if one did
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,27 @@ class Hold:
     pass
 
 
-Command = MoveTo | Velocity | Hold
+@dataclass(frozen=True)
+class TakeOff:
+    pass
+
+
+@dataclass(frozen=True)
+class Land:
+    pass
+
+
+@dataclass(frozen=True)
+class Engage:
+    """Ask for control authority."""
+
+
+@dataclass(frozen=True)
+class Release:
+    """Brake, and give authority back."""
+
+
+Command = MoveTo | Velocity | Hold | TakeOff | Land | Engage | Release
 
 
 class Ending(str, Enum):
@@ -39,5 +60,6 @@ class Ending(str, Enum):
     STEP_LIMIT = "step_limit"
     TIME_LIMIT = "time_limit"
     CANCELLED = "cancelled"
-    REFUSED = "refused"  # the instruction cannot be flown, and nothing moved
+    HALTED = "halted"  # by the pilot, an emergency stop or a safety limit
+    REFUSED = "refused"  # it cannot be flown, and nothing moved
     FAULT = "fault"  # of the vehicle or a node, not of the policy

@@ -1,8 +1,11 @@
-"""Two settings of a Linux process that Python has no call for."""
+"""Processes that end with their parent, and reuse their memory."""
 
 import ctypes
 import signal
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -17,3 +20,14 @@ def keep_freed_memory() -> None:
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
     libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+
+
+def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> Iterator[T]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), die_with_parent)
+    try:
+        yield from pool.map(work, tasks, chunksize=5)
+    finally:
+        pool.shutdown(cancel_futures=True)

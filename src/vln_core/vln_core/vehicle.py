@@ -1,35 +1,37 @@
 """The boundary between the graph and anything that flies or pretends to."""
 
-from typing import Protocol
+from typing import Literal, Protocol
 
-from vln_core.frames import Floats, Point, Pose
+from vln_core.frames import Pose
+from vln_core.messages import Motion
 from vln_core.mission import Command
-from vln_core.view import Pixels, Shot
+from vln_core.safety_messages import Obstacles
+from vln_core.view import Shot
+
+Ranging = Literal["lidar", "depth", "distances"]
 
 
 class Vehicle(Protocol):
-    """Any method may raise `VehicleError`; none may wait without a deadline."""
+    """Any method may raise `VehicleError`; none may wait without a deadline.
 
-    fov: float
-    """The camera's horizontal field of view, in degrees."""
+    What it returns is in the world frame, and belongs to no mission.
+    """
 
-    def state(self) -> tuple[Pose, bool]:
-        """The pose, and whether anything was touched since the last call."""
+    def state(self, now: float) -> Motion: ...
 
-    def sense(self) -> tuple[Pose, Pixels]:
-        """The vehicle's pose at the moment of a camera picture, and that picture."""
+    def sense(self, depth: bool = False) -> tuple[Pose, Shot]:
+        """The newest picture, and the vehicle's pose when it was taken."""
 
     def send(self, command: Command) -> None:
-        """Start carrying out a command. `state` tells when it is done."""
+        """Start carrying out a command. `state` tells how it goes."""
+
+    def close(self) -> None: ...
 
 
 class Multirotor(Vehicle, Protocol):
-    """A vehicle that also flies by `Velocity`, and senses on the move."""
+    """A vehicle that flies by `Velocity`, where the others teleport by `MoveTo`."""
 
-    def motion(self) -> tuple[Pose, Point, bool]:
-        """As `state`, with the velocity in the middle."""
+    def watch(self, now: float) -> float:
+        """When its video was last live."""
 
-    def shoot(self, depth: bool) -> Shot: ...
-
-    def scan(self) -> Floats:
-        """The lidar's points in the world frame: count × xyz."""
+    def scan(self, now: float, sensor: Ranging) -> Obstacles: ...

@@ -33,6 +33,8 @@ class View(Config):
     height: int = Field(default=224, gt=0, le=4096)
     fov: float = Field(default=90.0, gt=0, lt=180)
     """Horizontal field of view, in degrees."""
+    pitch: float = Field(default=0.0, ge=-90, le=90)
+    """Degrees that the camera looks down."""
     crop: bool = False
     """Cut a taller picture to its central band, where the paper squashes it."""
 

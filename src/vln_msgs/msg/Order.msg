@@ -1,4 +1,4 @@
-# A command that the supervisor has passed.
+# A teleport that the supervisor has passed.
 uint64 mission
 uint32 step
 Command command

@@ -6,17 +6,18 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import rclpy
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 
 from vln_core.errors import InputError, VehicleError
 from vln_core.graph import NAMESPACE
 from vln_core.messages import Message, Outcome, Progress
+from vln_core.safety_messages import Operate
 from vln_msgs.action import Navigate
-from vln_ros.commands import discovery
+from vln_ros.contexts import private_node
 from vln_ros.convert import from_ros, ros_type
+from vln_ros.domains import discovery, simulation_domain
+from vln_ros.operator import tell
 from vln_ros.topics import NAVIGATE, qos, topic
 
 M = TypeVar("M", bound=Message)
@@ -25,20 +26,20 @@ ANSWER = 10.0  # seconds for the mission node to take or cancel a goal
 
 class MissionClient:
     def __init__(
-        self, namespace: str = "", domain: int | None = None, watch: Callable[[], object] = bool
+        self,
+        namespace: str = "",
+        domain: int | None = None,
+        watch: Callable[[], object] = bool,
+        network: str = "loopback",
     ) -> None:
-        """`watch` is called while waiting, and may raise to end the wait."""
+        """By default it talks to a simulation. `watch` is called while waiting, and may raise."""
         if not re.fullmatch(NAMESPACE, namespace):
             raise InputError(f"'{namespace}' is not a ROS namespace")
-        os.environ.update(discovery())
-        self._context, self._watch = rclpy.Context(), watch
-        # Ctrl-C must leave ROS running, so that the mission can still be cancelled.
-        no_handlers = SignalHandlerOptions.NO
-        rclpy.init(
-            args=[], context=self._context, domain_id=domain, signal_handler_options=no_handlers
-        )
-        self.node = rclpy.create_node("mission_client", namespace=namespace, context=self._context)
-        self._executor = SingleThreadedExecutor(context=self._context)
+        os.environ.update(discovery(network))
+        self.namespace, self._watch, self._network = namespace, watch, network
+        self.domain = simulation_domain() if domain is None else domain
+        self.node = private_node("mission_client", self.domain, namespace)
+        self._executor = SingleThreadedExecutor(context=self.node.context)
         self._executor.add_node(self.node)
         self._action = ActionClient(self.node, Navigate, NAVIGATE)
         self._goal: Any = None
@@ -46,7 +47,7 @@ class MissionClient:
     def close(self) -> None:
         self._action.destroy()
         self.node.destroy_node()
-        self._context.try_shutdown()
+        self.node.context.try_shutdown()
 
     def listen(self, kind: type[M], receive: Callable[[M], object], drone: str = "") -> None:
         self.node.create_subscription(
@@ -60,18 +61,21 @@ class MissionClient:
         if not self.wait(self._action.server_is_ready, seconds):
             raise InputError(
                 f"no graph is serving missions after {seconds:g} s; start one with "
-                "`vln launch`, in the same ROS_DOMAIN_ID and namespace"
+                "`vln launch`, and check ROS_DOMAIN_ID, --aircraft and --namespace"
             )
         if self._servers() > 1:
             raise InputError("several graphs are serving missions; give each its own namespace")
 
-    def fly(self, instruction: str, report: Callable[[Progress], object] = id) -> Outcome:
+    def fly(
+        self, instruction: str, report: Callable[[Progress], object] = id, permit: int = 0
+    ) -> Outcome:
         """Fly to the end. Ctrl-C cancels the mission before it reaches the caller."""
 
         def feedback(message: Any) -> None:
             report(from_ros(Progress, message.feedback.progress))
 
-        sent = self._action.send_goal_async(Navigate.Goal(instruction=instruction), feedback)
+        goal = Navigate.Goal(instruction=instruction, permit=permit)
+        sent = self._action.send_goal_async(goal, feedback)
         try:
             if not self.wait(sent.done, ANSWER):
                 raise VehicleError(f"the mission node did not answer within {ANSWER:g} s")
@@ -88,6 +92,11 @@ class MissionClient:
             raise VehicleError("the graph stopped during the mission")
         outcome: Outcome = from_ros(Outcome, result.result().result.outcome)
         return outcome
+
+    def enable(self, instruction: str, take_off: bool = False) -> int:
+        """Let an aircraft fly this mission, once, within ten seconds. Gives `fly` its permit."""
+        word = Operate(0, "enable", 0, instruction, take_off)
+        return tell(word, [self.domain], self.namespace, self._network)[0]
 
     def cancel(self) -> None:
         """Ask to end the mission under way; `fly` then returns its outcome."""

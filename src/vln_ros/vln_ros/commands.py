@@ -3,20 +3,30 @@
 import json
 import os
 import secrets
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from vln_core.graph import Graph, Node
+from vln_core.resources import share
+from vln_ros.domains import discovery, flight_domain, simulation_domain
+
+MARKS = 2**30  # a launch draws one of these; above them is the mark of parts launched apart
 
 
-def discovery() -> dict[str, str]:
-    """A simulated graph stays on its own computer, where no aircraft can hear it."""
-    if os.environ.get("ROS_DISTRO") == "humble":
-        return {"ROS_LOCALHOST_ONLY": "1"}
-    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+def domain_of(graph: Graph) -> int:
+    return flight_domain() if graph.real else simulation_domain()
 
 
-def environment() -> dict[str, str]:
+def large_images() -> dict[str, str]:
+    """With Fast DDS's default buffers, most best-effort pictures are lost."""
+    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(share("vln_ros") / "config/large_images.xml")}
+
+
+def environment(graph: Graph, node: Node) -> dict[str, str]:
     return {
-        **discovery(),
+        **discovery(graph.network),
+        **(large_images() if node.large_images else {}),
+        "ROS_DOMAIN_ID": str(domain_of(graph)),
         "OPENBLAS_NUM_THREADS": "1",  # numpy's idle threads would spin on the policy's cores
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get(
             "RCUTILS_CONSOLE_OUTPUT_FORMAT", "{message}"
@@ -26,16 +36,26 @@ def environment() -> dict[str, str]:
 
 def ros_arguments(graph: Graph) -> list[tuple[Node, list[str]]]:
     """Each node, and what follows `--ros-args` on its command line."""
-    mark, commands = 1 + secrets.randbelow(2**30), []
+    mark, commands = MARKS + 1 if graph.apart else 1 + secrets.randbelow(MARKS), []
     for node in graph.nodes:
         namespace = "/".join(filter(None, [graph.namespace.strip("/"), node.drone]))
         arguments = ["-r", f"__ns:=/{namespace}"]
-        ours = {"graph": mark, "drone": node.drone} if node.drone else {"graph": mark}
-        for name, value in (ours | node.settings.model_dump(exclude_defaults=True)).items():
+        ours = {"graph": mark, "drone": node.drone, "pulses": node.pulses}
+        values = {name: value for name, value in ours.items() if value}
+        for name, value in flattened(values | node.settings.model_dump(exclude_defaults=True)):
             # ROS reads each value as YAML. As JSON, a user's text stays text whatever is in it.
             arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         commands.append((node, arguments))
     return commands
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """ROS parameters nest by dots in their names."""
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
 
 
 def exit_status(node: Node, code: int) -> int:

@@ -14,14 +14,26 @@ from std_msgs.msg import Header
 from vln_core.actions import STOP, Action
 from vln_core.frames import Floats, Pose
 from vln_core.messages import Message, Proposal
-from vln_core.mission import Command, Ending, Hold, MoveTo, Velocity
+from vln_core.mission import (
+    Command,
+    Ending,
+    Engage,
+    Hold,
+    Land,
+    MoveTo,
+    Release,
+    TakeOff,
+    Velocity,
+)  # fmt: skip
 from vln_core.policy import Decision
 from vln_core.rasters import Raster
+from vln_core.safety_messages import Mode, Sector
 from vln_core.search_messages import Occupancy, Plan
 from vln_core.view import Shot
 from vln_msgs import msg
 
 WORLD = "map"
+_COMMANDS = Hold, MoveTo, Velocity, TakeOff, Land, Engage, Release  # in the order of their kinds
 
 
 def ros_type(kind: type[Message]) -> Any:
@@ -77,14 +89,14 @@ def _point_from_ros(point: Any) -> tuple[float, float, float]:
 
 
 def _command_to_ros(command: Command) -> Any:
-    kinds = {Hold: msg.Command.HOLD, MoveTo: msg.Command.MOVE_TO, Velocity: msg.Command.VELOCITY}
-    return msg.Command(kind=kinds[type(command)], **_convert(vars(command), _TO_ROS))
+    return msg.Command(kind=_COMMANDS.index(type(command)), **_convert(vars(command), _TO_ROS))
 
 
 def _command_from_ros(command: Any) -> Command:
-    if command.kind == msg.Command.VELOCITY:
+    kind: Any = _COMMANDS[command.kind]
+    if kind is Velocity:
         return Velocity(_point_from_ros(command.velocity), command.yaw_rate)
-    return MoveTo(_pose_from_ros(command.pose)) if command.kind == msg.Command.MOVE_TO else Hold()
+    return MoveTo(_pose_from_ros(command.pose)) if kind is MoveTo else kind()
 
 
 def _image_to_ros(pixels: NDArray[Any] | None) -> Any:
@@ -138,12 +150,17 @@ _TO_ROS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(_RASTERS, lambda raster: msg.Raster(**_convert(raster._asdict(), _TO_ROS))),
     **dict.fromkeys(["position", "velocity"], _point_to_ros),
     **dict.fromkeys(["x", "y", "cell", "fov", "yaw", "yaw_rate", "score", "seconds"], float),
+    **dict.fromkeys(
+        ["stamp", "time", "age", "battery", "half_width", "lowest", "highest", "reach"], float
+    ),
+    **dict.fromkeys(["collided", "airborne", "authority"], bool),
+    **dict.fromkeys(["ending", "mode"], lambda member: member.value),
+    "sectors": lambda sectors: [msg.Sector(**_convert(s._asdict(), _TO_ROS)) for s in sectors],
     "pose": _pose_to_ros,
     "command": _command_to_ros,
     "shot": lambda shot: msg.Shot(**_convert(shot._asdict(), _TO_ROS)),
     "rotation": np.ravel,
     "points": _cloud_to_ros,
-    "ending": lambda ending: ending.value,
     "path": lambda path: [_point_to_ros(point) for point in path],
     "waypoints": lambda path: [_point_to_ros(point, Point32) for point in path],
 }
@@ -159,4 +176,6 @@ _FROM_ROS: dict[str, Callable[[Any], Any]] = {
     "rotation": lambda rotation: np.reshape(rotation, (3, 3)),
     "points": lambda cloud: np.frombuffer(cloud.data, np.float32).reshape(-1, 3),
     "ending": Ending,
+    "mode": Mode,
+    "sectors": lambda sectors: [Sector(**_fields(sector)) for sector in sectors],
 }

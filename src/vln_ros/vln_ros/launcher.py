@@ -17,9 +17,7 @@ GRACE = 5.0  # seconds for nodes to hold the vehicle and leave DDS
 class Launcher:
     def __init__(self, graph: Graph, quiet: bool = False, domain: int | None = None) -> None:
         self._graph, self._quiet = graph, quiet
-        self._environment = {**os.environ, **environment()}
-        if domain is not None:
-            self._environment["ROS_DOMAIN_ID"] = str(domain)
+        self._domain = {} if domain is None else {"ROS_DOMAIN_ID": str(domain)}
         self.processes: list[tuple[Node, subprocess.Popen[bytes]]] = []
 
     def __enter__(self) -> "Launcher":
@@ -28,7 +26,7 @@ class Launcher:
             module = f"{node.package}.nodes.{node.name}"
             process = subprocess.Popen(
                 [sys.executable, "-m", module, "--ros-args", *arguments, *level],
-                env=self._environment,
+                env={**os.environ, **environment(self._graph, node), **self._domain},
                 stdin=subprocess.DEVNULL,
                 stdout=sys.__stderr__,  # stdout is for a command's result
                 start_new_session=True,  # Ctrl-C reaches only us, and we stop the nodes
@@ -38,8 +36,11 @@ class Launcher:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         for _node, process in self.processes:
-            process.terminate()
+            process.terminate()  # a frozen one is killed below: woken, it might still command
         deadline = time.monotonic() + GRACE
         for _node, process in self.processes:
             with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):

@@ -1,27 +1,36 @@
-"""What every executable does alike: parameters, topics, readiness, and ending quietly."""
+"""What every executable does alike: parameters, topics, readiness, health, and ending quietly."""
 
+import signal
 import sys
+import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 from vln_core.config import Config
-from vln_core.errors import InputError, VehicleError
+from vln_core.errors import InputError, NodeError, VehicleError
+from vln_core.graph import PULSE_PERIOD
 from vln_core.messages import Message
 from vln_core.processes import die_with_parent, keep_freed_memory
+from vln_core.safety_messages import Operate, Pulse
+from vln_ros.commands import flattened
 from vln_ros.convert import from_ros, ros_type, to_ros
-from vln_ros.topics import QOS, READY, qos, topic
+from vln_ros.health import Health
+from vln_ros.topics import DIAGNOSTICS, QOS, READY, qos, topic
 
 C = TypeVar("C", bound=Config)
 M = TypeVar("M", bound=Message)
 MISSIONS = 2**32  # a mission's id is its graph's mark times this, plus its number
-_NOT_SETTINGS = {"graph", "drone", "use_sim_time", "start_type_description_service"}
+HEALTH_PERIOD = 0.5  # its timer also lets Python see signals
+_NOT_SETTINGS = {"graph", "drone", "pulses", "use_sim_time", "start_type_description_service"}
 
 
 class GraphNode:
@@ -32,16 +41,24 @@ class GraphNode:
         # The launcher's mark. It keeps two graphs apart even on the same topics.
         self.graph = int(self._given.get("graph", 0))
         self.drone = str(self._given.get("drone", ""))
+        self.path = f"{self.drone}/{name}".lstrip("/")
+        self.health = Health(self.path)
         self._root = self.ros.get_namespace().removesuffix(self.drone).rstrip("/")
         self._publishers: dict[tuple[type[Message], str], Publisher] = {}
         if self.graph:
             die_with_parent()
 
     def settings(self, kind: type[C]) -> C:
-        given = {name: value for name, value in self._given.items() if name not in _NOT_SETTINGS}
+        given: dict[str, Any] = {}
+        for name in self._given.keys() - _NOT_SETTINGS:
+            *groups, last = name.split(".")
+            group = given
+            for each in groups:
+                group = group.setdefault(each, {})
+            group[last] = self._given[name]
         settings = kind.parse(given, "parameter")
-        for name, value in settings.model_dump().items():
-            if name not in given:
+        for name, value in flattened(settings.model_dump()):
+            if name not in self._given:
                 self.ros.declare_parameter(name, value)
         refusal = SetParametersResult(successful=False, reason="parameters are fixed at launch")
         self.ros.add_on_set_parameters_callback(lambda _: refusal)
@@ -52,11 +69,14 @@ class GraphNode:
         self._publishers[kind, drone] = self.ros.create_publisher(ros_type(kind), name, qos(kind))
 
     def publish(self, message: Message, drone: str) -> None:
-        self._publishers[type(message), drone].publish(to_ros(message))
+        converted = to_ros(message)
+        if getattr(converted, "mission", None) == 0:
+            converted.mission = self.graph * MISSIONS
+        self._publishers[type(message), drone].publish(converted)
 
     def subscribe(self, kind: type[M], drone: str, receive: Callable[[M], None]) -> None:
         def convert(message: Message) -> None:
-            if message.mission // MISSIONS == self.graph:
+            if kind is Operate or message.mission // MISSIONS == self.graph:
                 receive(from_ros(kind, message))
 
         name = f"{self._root}/{topic(kind, drone)}"
@@ -67,27 +87,58 @@ class GraphNode:
 
     def spin(self, until: Callable[[], object] = lambda: False) -> None:
         """Say that this node is ready, and serve it."""
-        path = f"{self.drone}/{self.name}".lstrip("/")
         ready = self.ros.create_publisher(String, f"{self._root}/{READY}", QOS)
-        ready.publish(String(data=f"{self.graph} {path}"))
-        executor = SingleThreadedExecutor()
+        diagnostics = self.ros.create_publisher(DiagnosticArray, f"{self._root}/{DIAGNOSTICS}", 1)
+
+        def report() -> None:
+            array = DiagnosticArray(status=[self.health.status()])
+            array.header.stamp = self.ros.get_clock().now().to_msg()
+            diagnostics.publish(array)
+
+        self.ros.create_timer(HEALTH_PERIOD, report)
+        executor, over = SingleThreadedExecutor(), threading.Event()
         executor.add_node(self.ros)
-        while rclpy.ok() and not until():
-            executor.spin_once()
+        for drone in (drones := self._given.get("pulses", [])):
+            self.advertise(Pulse, drone)
+        pulse = threading.Thread(target=self._pulse, args=(drones, over))
+        try:
+            pulse.start()
+            ready.publish(String(data=f"{self.graph} {self.path}"))
+            while not until():
+                executor.spin_once()
+        finally:
+            over.set()
+            pulse.join()
+
+    def _pulse(self, drones: list[str], over: threading.Event) -> None:
+        """From a thread, so that a slow model is not taken for a frozen process."""
+        while drones and not over.wait(PULSE_PERIOD):
+            for drone in drones:
+                self.publish(Pulse.of(self.name), drone)
 
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:
     keep_freed_memory()
     try:
-        rclpy.init()
+        _on_signals(_interrupt)
+        # rclpy's own handlers would shut ROS down before a node could brake its vehicle.
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         serve(GraphNode(name))
     except KeyboardInterrupt:
         pass
-    except (InputError, VehicleError) as error:
+    except (InputError, VehicleError, NodeError) as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
-    except Exception:
-        if rclpy.ok():  # after a signal, whichever call was under way raises
-            raise
+        sys.exit(error.status if isinstance(error, NodeError) else 2)
     finally:
+        _on_signals(signal.SIG_IGN)
         rclpy.try_shutdown()
+
+
+def _interrupt(*_: object) -> None:
+    _on_signals(signal.SIG_IGN)  # a second Ctrl-C must not cut the braking short
+    raise KeyboardInterrupt
+
+
+def _on_signals(handler: Any) -> None:
+    for request in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(request, handler)

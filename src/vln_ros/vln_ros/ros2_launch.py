@@ -9,7 +9,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node as RosNode
 
 from vln_core.errors import NodeError
-from vln_core.graph import Node, System
+from vln_core.graph import Graph, Node, System
 from vln_ros import launch_files
 from vln_ros.commands import environment, exit_status, obituary, ros_arguments
 
@@ -25,8 +25,8 @@ def describe(system: type[System], file: str) -> LaunchDescription:
         if any(Path(word).name == Path(file).name for word in sys.argv):
             typed = launch_files.parse_arguments(context.argv)
             given |= {name: text for name, text in typed.items() if not name.startswith("launch-")}
-        settings = system.from_arguments(given)
-        return [_action(node, arguments) for node, arguments in ros_arguments(settings.graph())]
+        graph = system.from_arguments(given).graph()
+        return [_action(graph, node, arguments) for node, arguments in ros_arguments(graph)]
 
     declarations = [
         DeclareLaunchArgument(name, default_value=defaults[name], description=field.description)
@@ -35,7 +35,7 @@ def describe(system: type[System], file: str) -> LaunchDescription:
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
 
-def _action(node: Node, arguments: list[str]) -> RosNode:
+def _action(graph: Graph, node: Node, arguments: list[str]) -> RosNode:
     def on_exit(event: Any, context: LaunchContext) -> list[Shutdown]:
         if context.is_shutdown:
             return []
@@ -48,7 +48,7 @@ def _action(node: Node, arguments: list[str]) -> RosNode:
         package=node.package,
         executable=node.name,
         ros_arguments=arguments,
-        additional_env=environment(),
+        additional_env=environment(graph, node),
         output="screen",
         on_exit=on_exit,
     )

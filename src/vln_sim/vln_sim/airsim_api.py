@@ -18,7 +18,6 @@ from vln_vehicle.airsim import wire
 
 MOST_IMAGES = 16  # in one call
 FARTHEST = 1e5
-FLYING = 1
 Call = tuple[int, Callable[..., Any]]  # its number of arguments, and what answers it
 
 
@@ -87,7 +86,7 @@ class AirSimApi:
             drone.send(MoveTo(pose))
 
     def _collision(self, drone: SimVehicle) -> Any:
-        _, collided = drone.state()
+        collided = drone.state().collided
         position = local_pose(drone)["position"]
         info = {"has_collided": collided, "position": position, "impact_point": position}
         rest = {"time_stamp": time.time_ns(), "object_name": "town" * collided, "object_id": -1}
@@ -99,7 +98,7 @@ class AirSimApi:
             "collision": {"has_collided": False, "object_name": ""},  # AirSim never fills it here
             "kinematics_estimated": local_pose(drone) | velocity,
             "timestamp": time.time_ns(),
-            "landed_state": FLYING,
+            "landed_state": int(not drone.landed),
             "rc_data": {"vendor_id": "", "is_initialized": False, "is_valid": False},
         }
         return self._dialect.pack("MultirotorState", state)

@@ -2,18 +2,19 @@
 
 import math
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from vln_core.frames import rotation_of
-from vln_core.mission import Hold, Velocity
+from vln_core.mission import Hold, Land, TakeOff, Velocity
 from vln_sim.airsim_api import AirSimApi, Call, local_pose
-from vln_sim.multirotor import SimMultirotor
+from vln_sim.multirotor import TAKE_OFF_HEIGHT, SimMultirotor
 from vln_sim.server import Deferred
 from vln_vehicle.airsim import wire
-from vln_vehicle.airsim.multirotor import LIDAR
 
+LIDAR = "lidar"
 LONGEST_MOVE = 3600.0  # seconds
 
 
@@ -24,6 +25,8 @@ class MultirotorApi(AirSimApi):
         self._moves: dict[SimMultirotor, Deferred] = {}
         return super().calls() | {
             "moveByVelocity": self._named(6, self._move),
+            "takeoff": self._named(1, partial(self._manoeuvre, TakeOff())),
+            "land": self._named(1, partial(self._manoeuvre, Land())),
             "hover": self._named(0, self._hover),
             "cancelLastTask": self._named(0, self._hover),
             "getLidarData": self._named(1, self._lidar),
@@ -42,6 +45,13 @@ class MultirotorApi(AirSimApi):
         self._moves[drone] = Deferred(seconds)
         return self._moves[drone]
 
+    def _manoeuvre(self, command: TakeOff | Land, drone: SimMultirotor, timeout: float) -> Deferred:
+        self._hover(drone)
+        drone.send(command)
+        metres = TAKE_OFF_HEIGHT if isinstance(command, TakeOff) else drone.pose.z
+        self._moves[drone] = Deferred(min(metres + 1, timeout))  # both go at a metre a second
+        return self._moves[drone]
+
     def _hover(self, drone: SimMultirotor) -> bool:
         if not self._controlled.get(drone):
             raise ValueError(f"'{drone.name}' moves only after enableApiControl")
@@ -53,7 +63,7 @@ class MultirotorApi(AirSimApi):
     def _lidar(self, drone: SimMultirotor, name: str) -> Any:
         if name not in ("", LIDAR):
             raise ValueError(f"no lidar is named '{name}'; there is '{LIDAR}'")
-        points = (drone.scan() - drone.pose.position) @ rotation_of(drone.pose.yaw) @ wire.FRD
+        points = drone.returns(drone.pose) @ rotation_of(drone.pose.yaw) @ wire.FRD
         relative = {"orientation": {"w_val": 1}}  # Cosys gives the sensor's pose on the vehicle
         data = {
             "time_stamp": time.time_ns(),

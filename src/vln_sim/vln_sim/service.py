@@ -1,42 +1,51 @@
 """A town with its drones in it, served over AirSim's RPC."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
-from vln_core.view import View
+from vln_core.bus import Bus, LocalBus
 from vln_sim.airsim_api import AirSimApi
 from vln_sim.dynamics import respond
-from vln_sim.multirotor import pair
 from vln_sim.multirotor_api import MultirotorApi
 from vln_sim.routes import route
 from vln_sim.searches import search
 from vln_sim.server import Server
 from vln_sim.surroundings import surroundings
 from vln_sim.town import search_town, town
-from vln_sim.vehicle import SimVehicle
-from vln_vehicle.airsim.embedded import LOOPBACK, SimSettings, listen
+from vln_sim.world import World
 from vln_vehicle.airsim.wire import DIALECTS
+from vln_vehicle.embedded import SimSettings, listen
+from vln_vehicle.link import LOOPBACK, Link
 
 
 class Service(Server):
-    def __init__(self, settings: SimSettings) -> None:
-        dialect, self._around = DIALECTS[settings.dialect], []
-        if settings.kind == "route":
-            scene = town(settings.town)
-            self.episode = route(scene, settings.episode)
-            drone = SimVehicle(scene, self.episode.start, View.of(settings.resolution))
-            api = AirSimApi([drone], dialect)
-            self._around = ["Around the drone:", *surroundings(scene, drone.pose)]
-        else:
-            scene = search_town(settings.town)
-            self.episode = search(scene, settings.episode)
-            drones = pair(scene, self.episode, time.monotonic)
-            api, drone = MultirotorApi(drones, dialect), drones[0]
-            respond(np.zeros(3), np.zeros(3), 0.0)
-        drone.picture()  # compile now, and not within a client's deadline
+    def __init__(
+        self, settings: SimSettings, bus: Callable[[Link], Bus] = lambda _: LocalBus()
+    ) -> None:
+        """A drone with a stand-in is reached on `bus` alone."""
+        routes = settings.kind == "route"
+        scene = town(settings.town) if routes else search_town(settings.town)
+        self.episode = route(scene, settings.episode) if routes else search(scene, settings.episode)
+        self._around = (
+            ["Around the drone:", *surroundings(scene, self.episode.start)] if routes else []
+        )
+        self.world = World(
+            settings, scene, self.episode, time.monotonic, bus, time.time() - time.monotonic()
+        )
+        # Compile now, and not within a client's deadline.
+        next(iter(self.world.drones.values())).picture()
+        respond(np.zeros(3), np.zeros(3), 0.0)
+        scene.is_open(self.episode.start.position)
+        served = [
+            drone for name, drone in self.world.drones.items() if name not in settings.stand_ins
+        ]
+        api = (AirSimApi if routes else MultirotorApi)(served, DIALECTS[settings.dialect])
         super().__init__(listen(settings.port), api.calls())
 
     def __str__(self) -> str:
-        heading = f"serving {self.episode.scene} at {LOOPBACK}:{self.port}"
+        wrappers = [each.link.wrapper for each in self.world.stand_ins.values()]
+        where = ", ".join(dict.fromkeys([f"{LOOPBACK}:{self.port}", *wrappers]))
+        heading = f"serving {self.episode.scene} at {where}"
         return "\n".join([heading, *self._around, f"for example: {self.episode.instruction}"])

@@ -1,8 +1,9 @@
 """The simulated drone. The local runner flies it directly, and the RPC server for a client."""
 
-from vln_core.frames import Point, Pose
+from vln_core.frames import Point, Pose, rotation_of
+from vln_core.messages import Motion
 from vln_core.mission import Command, MoveTo
-from vln_core.view import Pixels, View
+from vln_core.view import Shot, View
 from vln_sim.render import Picture, render
 from vln_sim.scene import Scene
 
@@ -14,11 +15,10 @@ class SimVehicle:
 
     def __init__(self, scene: Scene, pose: Pose, view: View | None = None) -> None:
         self.view = view or View()
-        self.fov = self.view.fov
         self.place(scene, pose)
 
     def place(self, scene: Scene, pose: Pose) -> None:
-        self.scene, self.pose, self.collided = scene, pose, False
+        self.scene, self.pose, self.collided, self.landed = scene, pose, False, False
         self.velocity: Point = (0.0, 0.0, 0.0)
 
     def catch_up(self) -> None:
@@ -27,15 +27,22 @@ class SimVehicle:
     def picture(self) -> Picture:
         return render(self.scene, self.pose, self.view, self.pitch)
 
-    def state(self) -> tuple[Pose, bool]:
+    def state(self, now: float = 0.0) -> Motion:
+        self.catch_up()
         collided, self.collided = self.collided, False
-        return self.pose, collided
+        return Motion(0, self.pose, self.velocity, collided, now, airborne=not self.landed)
 
-    def sense(self) -> tuple[Pose, Pixels]:
-        return self.pose, self.picture().rgb
+    def sense(self, depth: bool = False) -> tuple[Pose, Shot]:
+        self.catch_up()
+        picture, rotation = self.picture(), rotation_of(self.pose.yaw, self.pitch)
+        ranges = picture.depth if depth else None
+        return self.pose, Shot(picture.rgb, self.pose.position, rotation, self.view.fov, ranges)
 
     def send(self, command: Command) -> None:
         if isinstance(command, MoveTo):
             contact = self.scene.contact(self.pose.position, command.pose.position)
             self.pose = Pose(*contact, command.pose.yaw) if contact else command.pose
             self.collided |= contact is not None
+
+    def close(self) -> None:
+        pass

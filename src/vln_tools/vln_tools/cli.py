@@ -27,7 +27,7 @@ Kind = Literal["route", "search"]
 Device = Literal["auto", "cpu", "cuda"]
 Preset = Literal["nano", "small", "paper"]
 Control = Literal["blind", "swapped"]
-Benchmark = Literal["loop", "policy", "map", "plan", "navigator", "dual"]
+Benchmark = Literal["loop", "policy", "map", "plan", "navigator", "dual", "faults", "soak"]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 Checkpoint = Annotated[str, Option(help="A checkpoint's folder, hf:OWNER/NAME, or nano.")]
@@ -39,6 +39,11 @@ Settings = Annotated[
     Option("--set", metavar="NAME:=VALUE", help="An argument of the launch file."),
 ]
 
+Aircraft = Annotated[bool, Option("--aircraft", help="The real one, and not a simulation.")]
+Namespace = Annotated[str, Option(help="The graph's ROS namespace.")]
+Network = Annotated[
+    Literal["loopback", "subnet"], Option(envvar="VLN_NETWORK", help="As the launch argument.")
+]
 
 _KINDS: dict[str, Kind] = {"lightvln": "route", "aeroduo": "search"}
 
@@ -100,7 +105,13 @@ def launch(
 @app.command()
 def fly(
     instruction: str,
-    namespace: Annotated[str, Option(help="The graph's ROS namespace.")] = "",
+    enable: Annotated[
+        bool, Option("--enable", help="Let an aircraft fly this. Otherwise it only shadows.")
+    ] = False,
+    take_off: Annotated[bool, Option("--take-off", help="With --enable: from the ground.")] = False,
+    aircraft: Aircraft = False,
+    namespace: Namespace = "",
+    network: Network = "loopback",
     wait: Annotated[float, Option(min=0, help="Seconds to wait for the graph.")] = 20,
     json: Json = False,
 ) -> None:
@@ -108,11 +119,75 @@ def fly(
     from vln_ros.client import MissionClient
     from vln_tools import output
 
-    with closing(MissionClient(namespace)) as client:
+    if take_off and not enable:
+        raise InputError("--take-off needs --enable")
+    with closing(MissionClient(namespace, _domain(aircraft), network=network)) as client:
         client.connect(wait)
-        outcome = client.fly(instruction, output.note)
+        permit = client.enable(instruction, take_off) if enable else 0
+        outcome = client.fly(instruction, output.note, permit)
     outcome.raise_for_failure()
     output.show((vars(outcome) | {"steps": len(outcome.actions)}, str(outcome)), json)
+
+
+@app.command()
+def stop(namespace: Namespace = "", network: Network = "loopback", json: Json = False) -> None:
+    """Brake every drone, real or simulated, until `vln resume`."""
+    from vln_ros.domains import simulation_domain, users_domain
+
+    _tell("stop", list({users_domain(), simulation_domain()}), namespace, network, json)
+
+
+@app.command()
+def resume(
+    aircraft: Aircraft = False,
+    namespace: Namespace = "",
+    network: Network = "loopback",
+    json: Json = False,
+) -> None:
+    """Accept missions again after a stop or a takeover. Nothing moves."""
+    _tell("resume", [_domain(aircraft)], namespace, network, json)
+
+
+@app.command()
+def land(
+    aircraft: Aircraft = False,
+    namespace: Namespace = "",
+    network: Network = "loopback",
+    json: Json = False,
+) -> None:
+    """Land straight down, after a mission."""
+    _tell("land", [_domain(aircraft)], namespace, network, json)
+
+
+def _domain(aircraft: bool) -> int:
+    from vln_ros.domains import flight_domain, simulation_domain
+
+    return flight_domain() if aircraft else simulation_domain()
+
+
+def _tell(verb: str, domains: list[int], namespace: str, network: str, json: bool) -> None:
+    from vln_core.safety_messages import Operate
+    from vln_ros.operator import tell
+    from vln_tools import output
+
+    _, answers = tell(Operate(0, verb), domains, namespace, network)
+    modes = {name: answer.mode.value for name, answer in answers.items()}
+    text = "\n".join(f"{name}supervisor: {answer}" for name, answer in answers.items())
+    output.show(({"supervisors": modes}, text), json)
+
+
+@app.command()
+def doctor(
+    system: Annotated[System, Argument()] = "lightvln",
+    settings: Settings = None,
+    json: Json = False,
+) -> None:
+    """Check the install, DDS and the vehicle that these launch arguments name. Nothing moves."""
+    from vln_tools import doctor, output
+
+    result = doctor.run(system, _arguments(system, None, settings))
+    output.show(result, json)
+    raise typer.Exit(0 if result[0]["ok"] else 1)
 
 
 @app.command()
@@ -130,7 +205,7 @@ def sim(
     """Serve the embedded simulator over AirSim's RPC, on loopback."""
     from vln_sim.service import Service
     from vln_tools import output
-    from vln_vehicle.airsim.embedded import SimSettings
+    from vln_vehicle.embedded import SimSettings
 
     world = {"kind": kind, "town": town, "episode": episode, "resolution": resolution}
     settings = SimSettings.parse(world | {"port": port, "dialect": dialect}, "option")
@@ -224,9 +299,13 @@ def predict(
 
 @app.command()
 def bench(
-    name: Annotated[Benchmark | None, Argument(help="By default, all of them.")] = None,
+    name: Annotated[Benchmark | None, Argument(help="By default, all but faults and soak.")] = None,
     preset: Annotated[Preset | None, Option(help="For policy; by default, all.")] = None,
     navrl: Annotated[Path | None, Option(help="For navigator: NavRL's checkpoint.")] = None,
+    flights: Annotated[int, Option(min=1, help="For faults. Under 1000 is a short form.")] = 1000,
+    jobs: Annotated[int, Option(min=1, max=256, help="For faults: processes.")] = 2,
+    minutes: Annotated[float, Option(min=0.1, help="For soak.")] = 30,
+    system: Annotated[System, Option(help="For soak.")] = "lightvln",
     json: Json = False,
 ) -> None:
     """Time us beside the best alternative."""
@@ -241,9 +320,13 @@ def bench(
         "navigator": ("navigator", "rows", navrl),
         "dual": ("dual", "rows"),
     }
+    long = {
+        "faults": ("faults.campaign", "rows", flights, jobs),
+        "soak": ("soak", "rows", system, minutes),
+    }
     rows = []
     for chosen in [name] if name else benchmarks:
-        module, function, *arguments = benchmarks[chosen]
+        module, function, *arguments = (benchmarks | long)[chosen]
         rows += getattr(import_module(f"vln_tools.bench.{module}"), str(function))(*arguments)
     output.show(present(rows), json)
 

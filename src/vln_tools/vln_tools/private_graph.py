@@ -3,23 +3,41 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 
-from vln_core.graph import System
+from vln_core.errors import InputError
+from vln_core.graph import Graph
 from vln_ros.client import MissionClient
+from vln_ros.domains import SIMULATION
 from vln_ros.launcher import Launcher
+from vln_vehicle.rig import Rig
 
-DOMAINS = range(215, 233)  # the valid ones that labs seldom use; their ports are above Linux's own
 STARTUP = 600.0  # seconds; a node that fails ends the wait at once
 
 
+def privately(system: Rig) -> tuple[Graph, int]:
+    """Its graph in a namespace of its own, and a domain for it."""
+    graph = system.model_copy(update={"namespace": f"run_{secrets.token_hex(4)}"}).graph()
+    if graph.real:
+        raise InputError("only `vln launch` starts a graph for an aircraft")
+    return graph, secrets.choice(SIMULATION)
+
+
 @contextmanager
-def private_graph(system: System) -> Iterator[MissionClient]:
-    domain, namespace = secrets.choice(DOMAINS), f"run_{secrets.token_hex(4)}"
-    graph = replace(system.graph(), namespace=namespace)
+def launched(graph: Graph, domain: int) -> Iterator[tuple[Launcher, MissionClient]]:
     with (
         Launcher(graph, quiet=True, domain=domain) as launcher,
-        closing(MissionClient(namespace, domain, watch=launcher.running)) as client,
+        closing(MissionClient(graph.namespace, domain, watch=launcher.running)) as client,
     ):
         client.connect(STARTUP)
+        yield launcher, client
+
+
+@contextmanager
+def private_graph(system: Rig) -> Iterator[MissionClient]:
+    with launched(*privately(system)) as (_, client):
         yield client
+
+
+def permit_for(system: Rig, client: MissionClient, instruction: str) -> int:
+    """Enable a mission on a stand-in, if it needs enabling."""
+    return client.enable(instruction, take_off=True) if system.needs_enabling else 0

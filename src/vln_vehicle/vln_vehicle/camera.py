@@ -1,45 +1,49 @@
-"""The camera: one frame for each confirmed pose, at the model's size."""
+"""A teleporting vehicle's camera: one frame for each confirmed pose, as the model sees."""
 
 from vln_core.component import Component, Inputs
 from vln_core.errors import InputError
 from vln_core.messages import Frame, State
 from vln_core.vehicle import Vehicle
-from vln_core.view import View
-from vln_vehicle.airsim.vehicle import AirSimSettings, AirSimVehicle
+from vln_core.view import Pixels, View
+from vln_vehicle.link import Linked
 from vln_vehicle.polling import attempts
+from vln_vehicle.rectify import check_fov, rectify
 
-FOV_TOLERANCE = 1.0
 
-
-class CameraSettings(AirSimSettings, View):
-    pass
+class CameraSettings(Linked):
+    view: View = View()
 
 
 def check_camera(vehicle: Vehicle, view: View) -> None:
     """A simulator is ready only once it has given a picture that the model can use."""
-    if abs(vehicle.fov - view.fov) > FOV_TOLERANCE:
-        raise InputError(
-            f"the camera sees {vehicle.fov:g}° and the checkpoint was trained on {view.fov:g}°; "
-            "set FOV_Degrees in AirSim's settings.json"
-        )
-    vehicle.sense()
+    pose, shot = vehicle.sense()
+    check_fov(shot.fov, view)
+    _usable(rectify(shot, pose.yaw, view), view)
 
 
 class Camera(Component):
     Settings = CameraSettings
     inputs, outputs = (State,), (Frame,)
 
-    def __init__(self, settings: CameraSettings, given: Vehicle | None = None) -> None:
-        self._settings = settings
-        self._vehicle = given or AirSimVehicle(settings)
-        check_camera(self._vehicle, settings)
+    def __init__(self, settings: CameraSettings, given: Vehicle) -> None:
+        self._settings, self._vehicle = settings, given
 
     def step(self, now: float, inputs: Inputs) -> list[Frame]:
-        state = inputs.get(State)
+        state, view = inputs.get(State), self._settings.view
         if not state or state.collided:
             return []
-        for _ in attempts(self._settings.timeout, "picture was taken", state.pose):
-            pose, image = self._vehicle.sense()
+        for _ in attempts(self._settings.link.timeout, "picture was taken", state.pose):
+            pose, shot = self._vehicle.sense()
             if pose.near(state.pose):
                 break
-        return [Frame(state.mission, state.step, state.pose, self._settings.fit(image))]
+        image = _usable(rectify(shot, pose.yaw, view), view)
+        return [Frame(state.mission, state.step, state.pose, image)]
+
+
+def _usable(image: Pixels | None, view: View) -> Pixels:
+    if image is None:
+        raise InputError(
+            f"the camera does not cover the checkpoint's view, which is straight ahead and "
+            f"{view.pitch:g}° down; set its Pitch and Yaw in AirSim's settings.json"
+        )
+    return image

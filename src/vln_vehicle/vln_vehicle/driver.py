@@ -1,36 +1,79 @@
-"""The one component that moves the vehicle: it carries out each order and confirms the pose."""
+"""The one component that moves a flying vehicle. If the supervisor falls silent, it lets go."""
+
+import math
+from dataclasses import replace
 
 from vln_core.component import Component, Inputs
-from vln_core.messages import Order, Outcome, State
-from vln_core.mission import Hold, MoveTo
-from vln_core.vehicle import Vehicle
-from vln_vehicle.airsim.vehicle import AirSimSettings, AirSimVehicle
-from vln_vehicle.polling import attempts
+from vln_core.errors import NodeError
+from vln_core.messages import Motion
+from vln_core.mission import Command, Engage, Hold, Land, Mission, Release, TakeOff
+from vln_core.safety_messages import Setpoint
+from vln_core.vehicle import Multirotor
+from vln_vehicle.link import Linked
+from vln_vehicle.safety.limits import GONE, STALE
+
+AIRBORNE = 1.0  # metres; until it has been this high, AirSim reports the ground as a collision
+AGAIN = 0.5  # seconds between attempts to give authority back
+ABANDONED = 5.0  # seconds of the supervisor's silence in flight that end the graph
 
 
 class Driver(Component):
-    Settings = AirSimSettings
-    inputs, outputs = (Order, Outcome), (State,)
+    Settings = Linked
+    inputs, outputs = (Setpoint,), (Motion,)
+    always = True
 
-    def __init__(self, settings: AirSimSettings, given: Vehicle | None = None) -> None:
-        self._timeout = settings.timeout
-        self._vehicle = given or AirSimVehicle(settings)
+    def __init__(self, settings: Linked, given: Multirotor) -> None:
+        self._vehicle, self._period = given, 1 / settings.link.rate
+        # airsim_ros_pkgs applies each velocity for only 0.05 s.
+        self.rate = 40.0 if settings.link.kind == "airsim_ros" else settings.link.rate
+        self._setpoint = Setpoint(0, Release(), -math.inf)
+        self._sent: Command = Release()
+        self._reported = self._released = -math.inf
+        self._authority = self._has_engaged = self._dropped = False
+        self._airborne = self._collided = False
 
-    def step(self, now: float, inputs: Inputs) -> list[State]:
-        if inputs.get(Outcome):
-            self._vehicle.send(Hold())
+    def reset(self, mission: Mission) -> None:
+        self._airborne = self._collided = False
+
+    def step(self, now: float, inputs: Inputs) -> list[Motion]:
+        if fresh := inputs.take(Setpoint):
+            self._setpoint = fresh
+        command = self._command(now)
+        if not (fresh and command == self._sent):
+            self._carry_out(now, command)
+        if fresh or now - self._reported < 0.75 * self._period:
             return []
-        if not (order := inputs.get(Order)):
-            pose, _ = self._vehicle.state()  # a contact before the mission is not the mission's
-            return [State(inputs.mission, 0, pose, False)]
-        self._vehicle.send(order.command)
-        pose, collided = self._vehicle.state()
-        if isinstance(order.command, MoveTo):
-            for _ in attempts(self._timeout, "pose was confirmed", order.command.pose):
-                if collided or pose.near(order.command.pose):
-                    break
-                pose, collided = self._vehicle.state()
-        return [State(order.mission, order.step + 1, pose, collided)]
+        self._reported, motion = now, self._vehicle.state(now)
+        self._authority = motion.authority
+        self._collided |= motion.collided and self._airborne
+        self._airborne |= motion.pose.z > AIRBORNE
+        return [replace(motion, mission=inputs.mission, collided=self._collided, time=now)]
 
     def close(self) -> None:
-        self._vehicle.send(Hold())
+        if self._has_engaged and (self._authority or self._sent != Release()):
+            self._vehicle.send(Release())
+
+    def _command(self, now: float) -> Command:
+        command, silence = self._setpoint.command, now - self._setpoint.stamp
+        idle = self._sent == Release()
+        # Once it has let go by itself, a supervisor that wakes must start again from a release.
+        self._dropped = (self._dropped or (silence > GONE and not idle)) and command != Release()
+        if self._dropped and silence > ABANDONED:
+            raise NodeError(f"nothing from the supervisor for {ABANDONED:g} s", 1)
+        if self._dropped or (idle and (silence > STALE or command != Engage())):
+            return Release()
+        return Hold() if silence > STALE else command
+
+    def _carry_out(self, now: float, command: Command) -> None:
+        before, self._sent = self._sent, command
+        if isinstance(command, Release):
+            unheeded = self._has_engaged and self._authority and now - self._released > AGAIN
+            if before != command or unheeded:
+                self._released = now
+                self._vehicle.send(command)
+        elif isinstance(command, Engage):
+            if before == Release():  # once only, or it could take authority back from the pilot
+                self._has_engaged = True
+                self._vehicle.send(command)
+        elif self._authority and not (isinstance(command, TakeOff | Land) and before == command):
+            self._vehicle.send(command)

@@ -1,6 +1,7 @@
 """The mission node: serves the Navigate action, one mission at a time."""
 
 import itertools
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,17 +14,22 @@ from std_msgs.msg import String
 from vln_core.dispatch import Addressed, Dispatch
 from vln_core.messages import Abort, Outcome, Progress, Start
 from vln_core.mission import Ending, Mission
+from vln_core.safety_messages import Mode, Status
 from vln_msgs.action import Navigate
 from vln_ros.convert import to_ros
 from vln_ros.node import MISSIONS, GraphNode, run
 from vln_ros.settings import MissionSettings
 from vln_ros.topics import NAVIGATE, QOS, READY
 
+LOST = 10.0  # seconds without a supervisor's status after which its drone's mission is a fault
+WORTH_TELLING = Mode.SHADOW, Mode.HOLDING, Mode.LANDING, Mode.LATCHED
+
 
 @dataclass
 class Flying:
     dispatch: Dispatch
     report: Callable[[Progress], object] = id
+    own: bool = False  # it is the `instruction` parameter's
     done: Future = field(default_factory=Future)
 
 
@@ -31,15 +37,18 @@ class MissionServer:
     def __init__(self, node: GraphNode) -> None:
         self._node, self._settings = node, node.settings(MissionSettings)
         self._awaited = {f"{node.graph} {name}" for name in self._settings.nodes}
-        self._numbers = itertools.count(1)
+        self._numbers = itertools.count(int(time.time()) % 2**31)  # drones may outlive this node
         self._flying: Flying | None = None
         self._outcome: Outcome | None = None  # of the `instruction` parameter's mission
+        self._statuses: dict[str, tuple[float, str]] = {}
         for drone in self._settings.drones:
+            node.subscribe(Status, drone, partial(self._on_status, drone))
             node.advertise(Start, drone)
             node.advertise(Abort, drone)
             node.subscribe(Outcome, drone, partial(self._on_outcome, drone))
         node.subscribe(Progress, self._settings.drones[0], self._on_progress)
         node.ros.create_subscription(String, READY, self._on_ready, QOS)
+        node.ros.create_timer(1.0, self._miss_the_lost)
 
     def serve(self) -> None:
         self._node.spin(until=lambda: self._outcome)
@@ -54,17 +63,19 @@ class MissionServer:
             return
         if self._settings.instruction:
             self._flying = self._prepare(self._settings.instruction)
+            self._flying.own = True
             self._flying.report = lambda progress: self._node.log(str(progress))
             self._send(self._flying.dispatch.start())
-        else:
+        if self._settings.stay or not self._settings.instruction:
             ActionServer(
                 self._node.ros, Navigate, NAVIGATE, self._execute,
                 goal_callback=self._on_goal, cancel_callback=self._on_cancel,
             )  # fmt: skip
-            self._node.log("ready for missions; send one with `vln fly`")
+            domain = self._node.ros.context.get_domain_id()
+            self._node.log(f"ready for missions, in ROS domain {domain}; {self._settings.greeting}")
 
-    def _prepare(self, instruction: str) -> Flying:
-        mission = Mission(self._node.graph * MISSIONS + next(self._numbers), instruction)
+    def _prepare(self, instruction: str, permit: int = 0) -> Flying:
+        mission = Mission(self._node.graph * MISSIONS + next(self._numbers), instruction, permit)
         return Flying(Dispatch(mission, self._settings.drones))
 
     def _send(self, messages: Addressed) -> None:
@@ -74,7 +85,7 @@ class MissionServer:
     def _on_goal(self, goal: Any) -> GoalResponse:
         if self._flying:
             return GoalResponse.REJECT
-        self._flying = self._prepare(goal.instruction)  # now, before a second goal can arrive
+        self._flying = self._prepare(goal.instruction, goal.permit)  # before a second can arrive
         return GoalResponse.ACCEPT
 
     def _on_cancel(self, _: Any) -> CancelResponse:
@@ -101,6 +112,19 @@ class MissionServer:
         if self._flying and progress.mission == self._flying.dispatch.mission.id:
             self._flying.report(progress)
 
+    def _on_status(self, drone: str, status: Status) -> None:
+        text = f"{drone} {status}".strip()
+        if status.mode in WORTH_TELLING and text != self._statuses.get(drone, (0, ""))[1]:
+            self._node.log(text)
+        self._statuses[drone] = time.monotonic(), text
+
+    def _miss_the_lost(self) -> None:
+        for drone, (heard, _) in self._statuses.items():
+            if self._flying and time.monotonic() - heard > LOST:
+                detail = f"nothing from the {drone + ' ' * bool(drone)}supervisor for {LOST:g} s"
+                mission = self._flying.dispatch.mission.id
+                self._on_outcome(drone, Outcome(mission, Ending.FAULT, detail, [], [], 0))
+
     def _on_outcome(self, drone: str, outcome: Outcome) -> None:
         flying = self._flying
         if not flying or outcome.mission != flying.dispatch.mission.id:
@@ -109,8 +133,8 @@ class MissionServer:
         if result := flying.dispatch.outcome:
             self._flying = None
             flying.done.set_result(result)
-            if self._settings.instruction:
-                self._outcome = result
+            if flying.own:
+                self._outcome = None if self._settings.stay else result
                 self._node.log(str(result))
 
 

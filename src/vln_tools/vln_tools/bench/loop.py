@@ -23,8 +23,9 @@ from vln_tools.bench.rows import Row, row
 from vln_tools.output import track
 from vln_tools.private_graph import private_graph
 from vln_vehicle.airsim import wire
-from vln_vehicle.airsim.embedded import LOOPBACK, STARTUP, free_port, listen
 from vln_vehicle.airsim.rpc import Connection
+from vln_vehicle.embedded import STARTUP, free_port, listen
+from vln_vehicle.link import LOOPBACK
 
 PAPER = 0.0214  # acquisition, communication and SetPose, on an Orin NX with Unreal
 MISSIONS = 20

@@ -38,13 +38,24 @@ def row(name: str, seconds: Sequence[float], peer: float | None, peer_name: str)
     }
 
 
+def tally(name: str, ours: float, unit: str, peer: float | None = None, peer_name: str = "") -> Row:
+    """A row that is no time."""
+    return {
+        "name": name,
+        "ours": ours,
+        "peer": peer,
+        "peer_name": peer_name,
+        "unit": unit,
+        "speedup": None,
+    }
+
+
 def present(rows: Sequence[Row]) -> Result:
-    lines, notes = [["ms", "ours", "99%", "peer", "speed-up", ""]], []
+    lines, notes = [["", "ours", "99%", "peer", "unit", "speed-up", ""]], []
     for each in rows:
-        figures = (
-            f"{each[key]:.2f}" if each[key] else ""
-            for key in ("ours", "ours_p99", "peer", "speedup")
-        )
+        keys = "ours", "ours_p99", "peer", "unit", "speedup"
+        cells = (each.get(key) for key in keys)
+        figures = (f"{x:.2f}" if isinstance(x, float) else "" if x is None else x for x in cells)
         lines.append([each["name"], *figures, each["peer_name"]])
         if "peak_mb" in each:
             notes.append(

@@ -15,7 +15,7 @@ from vln_sim.town import town
 from vln_tools.demo import pictures
 from vln_tools.demo.verdict import verdict
 from vln_tools.output import Result, note
-from vln_tools.private_graph import private_graph
+from vln_tools.private_graph import permit_for, private_graph
 
 
 def look(arguments: Mapping[str, Any], out: Path) -> Result:
@@ -44,7 +44,7 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
     with private_graph(settings) as client:
         client.listen(Frame, frames.append)
         client.listen(Progress, on_step)
-        outcome = client.fly(instruction)
+        outcome = client.fly(instruction, permit=permit_for(settings, client, instruction))
         outcome.raise_for_failure()
         client.wait(lambda: min(len(frames), len(steps)) >= len(outcome.actions), seconds=2)
 

@@ -22,7 +22,7 @@ from vln_sim.town import search_town
 from vln_tools.demo.pictures import FLOWN, GOAL, captioned, label
 from vln_tools.demo.verdict import verdict
 from vln_tools.output import Result, note
-from vln_tools.private_graph import private_graph
+from vln_tools.private_graph import permit_for, private_graph
 
 PANEL = 720
 HIGH, PLAN = "#ffd54a", "#ff4fd8"
@@ -51,7 +51,7 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
         client.listen(Forecast, forecasts.append, "high")
         client.listen(Outcome, high.append, "high")
         client.listen(Waypoints, plans.append)
-        outcome = client.fly(instruction, note)
+        outcome = client.fly(instruction, note, permit_for(settings, client, instruction))
         outcome.raise_for_failure()
         client.wait(lambda: high and maps and forecasts, seconds=2)
     files = []

@@ -37,16 +37,14 @@ class Oracle:
     """The expert as a policy. It reads the map and the goal, so it is only a ceiling."""
 
     expert: Expert
-
-    def __init__(self, vehicle: SimVehicle) -> None:
-        self._vehicle = vehicle
+    vehicle: SimVehicle
 
     def reset(self, instructions: Sequence[str]) -> None:
         pass
 
     def act(self, frames: Sequence[Pixels]) -> list[Decision]:
-        action = self.expert.advise(self._vehicle.pose)
-        self.expert.follow(self._vehicle.pose, action)
+        action = self.expert.advise(self.vehicle.pose)
+        self.expert.follow(self.vehicle.pose, action)
         return [Decision(action)]
 
 

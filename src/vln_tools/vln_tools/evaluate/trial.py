@@ -1,9 +1,7 @@
 """What is evaluated, and the results that it leaves."""
 
 import json
-import multiprocessing
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from vln_core.errors import InputError
 from vln_core.files import write_text
 from vln_core.flight import Flight, write_flights
 from vln_core.messages import Outcome
-from vln_core.processes import die_with_parent
+from vln_core.processes import in_parallel
 from vln_sim.town import seed_of
 from vln_tools.output import Result, table, track
 
@@ -100,11 +98,7 @@ def _outcomes(
         flyer = build(trial)
         yield from (flyer(*pair) for pair in pairs)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), die_with_parent)
-    try:
-        yield from pool.map(_fly_one, [(build, trial, *pair) for pair in pairs], chunksize=5)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    yield from in_parallel(_fly_one, [(build, trial, *pair) for pair in pairs], jobs)
 
 
 _flyers: dict[Builder, Flyer] = {}  # a job's own

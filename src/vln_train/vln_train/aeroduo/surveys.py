@@ -92,7 +92,7 @@ class Surveyor(Collector):
             if not atlas.wants(position):
                 continue
             drone.pose = Pose(*position, math.pi / 2)
-            sheet = Sheet(atlas.add(drone.shoot(depth=True)), self.config)
+            sheet = Sheet(atlas.add(drone.sense(depth=True)[1]), self.config)
             if self.stage.name == "pretrain":
                 questions = [_referral(sheet, scene, random) for _ in range(REFERRALS)]
             else:

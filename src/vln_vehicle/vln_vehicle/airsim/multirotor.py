@@ -4,61 +4,75 @@ import math
 
 import numpy as np
 
-from vln_core.frames import Floats, Point, Pose, rotation_of
-from vln_core.mission import Command, Hold, Velocity
-from vln_core.view import Shot
+from vln_core.frames import rotation_of
+from vln_core.messages import Motion
+from vln_core.mission import Command, Engage, Hold, Land, Release, TakeOff, Velocity
+from vln_core.safety_messages import Obstacles
+from vln_core.vehicle import Ranging
+from vln_vehicle import ranging
 from vln_vehicle.airsim import wire
 from vln_vehicle.airsim.vehicle import AirSimVehicle
+from vln_vehicle.link import Link
 
-COMMAND_LIFE = 0.5  # seconds; then AirSim hovers, so a dead node leaves no drone flying on
-LIDAR = "lidar"
+COMMAND_LIFE = 0.35  # seconds; then AirSim hovers, so a dead node leaves no drone flying on
+MANOEUVRE_LIFE = 600.0
 INDEPENDENT_YAW = 0
 
 
 class AirSimMultirotor(AirSimVehicle):
-    _in_control = False
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._link, self._engaged, self._armed, self._moving = link, False, False, False
 
-    def motion(self) -> tuple[Pose, Point, bool]:
+    def state(self, now: float) -> Motion:
         with self._reading("getMultirotorState"):
-            reply = self._rpc.call("getMultirotorState", self._name)
-            state = self.dialect.unpack("MultirotorState", reply)["kinematics_estimated"]
-            pose = self._to_world(state["position"], state["orientation"])
-            return pose, wire.vector_from_ned(state["linear_velocity"]), self._collided()
+            reply = self.rpc.call("getMultirotorState", self._name)
+            state = self.dialect.unpack("MultirotorState", reply)
+            body, airborne = state["kinematics_estimated"], bool(state["landed_state"])
+            pose = self._to_world(body["position"], body["orientation"])
+            velocity = wire.vector_from_ned(body["linear_velocity"])
+        collided, engaged = self._collided(), self._engaged
+        return Motion(0, pose, velocity, collided, now, airborne=airborne, authority=engaged)
 
-    def shoot(self, depth: bool) -> Shot:
-        (image, reply), *rest = self._images(wire.SCENE, *[wire.DEPTH_PLANAR] * depth)
-        position = self._to_world(reply["camera_position"], reply["camera_orientation"]).position
-        rotation = wire.rotation_from_ned(reply["camera_orientation"])
-        return Shot(image, position, rotation, self.fov, rest[0][0] if depth else None)
+    def watch(self, now: float) -> float:
+        return now  # each picture is made on request, and a request that hangs stops the pulse
 
-    def scan(self) -> Floats:
+    def scan(self, now: float, sensor: Ranging) -> Obstacles:
         """The lidar must be set to SensorLocalFrame."""
+        if sensor == "depth":
+            return ranging.from_depth(now, self.sense(depth=True)[1])
         with self._reading("getLidarData"):
-            reply = self._rpc.call("getLidarData", LIDAR, self._name)
+            reply = self.rpc.call("getLidarData", self._link.lidar, self._name)
             data = self.dialect.unpack(self.dialect.lidar, reply)
             flat = np.array(data["point_cloud"], np.float32)
-            points = flat[: len(flat) // 3 * 3].reshape(-1, 3)  # an empty cloud is one zero
-            points = points[points.any(axis=1)] @ wire.FRD  # Cosys gives misses as zeros
+            points = flat[: len(flat) // 3 * 3].reshape(-1, 3) @ wire.FRD  # none is one zero
             rotation = wire.rotation_from_ned(data["pose"]["orientation"])
             position = np.add(wire.vector_from_ned(data["pose"]["position"]), self._spawn)
         if self.dialect is wire.COSYS:  # its sensor pose is relative to the vehicle
             body = self._pose()
             turn = rotation_of(body.yaw) @ wire.FRD @ wire.NED
             rotation, position = turn @ rotation, turn @ (position - self._spawn) + body.position
-        return (points @ rotation.T + position).astype(np.float32)
+        return ranging.from_lidar(now, points, position, rotation, self._link)
 
     def send(self, command: Command) -> None:
+        if isinstance(command, Engage | Release):
+            self._engaged = isinstance(command, Engage)
         if isinstance(command, Velocity):
-            if not self._in_control:  # only now, so that connecting arms nothing
-                self._rpc.call("enableApiControl", True, self._name)
-                self._rpc.call("armDisarm", True, self._name)
-                self._in_control = True
             turn = {"is_rate": True, "yaw_or_rate": -math.degrees(command.yaw_rate)}
-            self._rpc.call(
-                "moveByVelocity", *wire.vector_to_ned(command.velocity).values(), COMMAND_LIFE,
-                INDEPENDENT_YAW, self.dialect.pack("YawMode", turn), self._name, wait=False,
-            )  # fmt: skip
-        elif isinstance(command, Hold) and self._in_control:
-            self._rpc.call("hover", self._name, wait=False)
-        else:
-            super().send(command)
+            velocity, mode = (
+                wire.vector_to_ned(command.velocity),
+                self.dialect.pack("YawMode", turn),
+            )
+            self._move("moveByVelocity", *velocity.values(), COMMAND_LIFE, INDEPENDENT_YAW, mode)
+        elif isinstance(command, TakeOff | Land):
+            self._move("takeoff" if isinstance(command, TakeOff) else "land", MANOEUVRE_LIFE)
+        elif isinstance(command, Hold | Release) and self._moving:
+            self.rpc.call("hover", self._name, wait=False)
+            self._moving = False
+
+    def _move(self, method: str, *arguments: object) -> None:
+        if not self._armed:  # only now, so that neither connecting nor a refusal arms anything
+            self.rpc.call("enableApiControl", True, self._name)
+            self.rpc.call("armDisarm", True, self._name)
+        self._armed = self._moving = True
+        self.rpc.call(method, *arguments, self._name, wait=False)

@@ -19,6 +19,7 @@ class Connection:
         self._replies = msgpack.Unpacker(max_buffer_size=LARGEST_REPLY)
         self._buffer = memoryview(bytearray(2**20))
         self._calls = 0
+        self.decoding = 0.0  # seconds that the last call spent on its reply, apart from waiting
         self._posted: dict[int, str] = {}
         deadline = time.monotonic() + patience
         while True:
@@ -58,6 +59,7 @@ class Connection:
         self._socket.close()
 
     def _reply(self, method: str, deadline: float) -> Any:
+        began = time.perf_counter()
         while True:
             for kind, number, error, result in self._replies:
                 awaited = (kind, number) == (REPLY, self._calls)
@@ -66,12 +68,15 @@ class Connection:
                 if answered and error is not None:
                     raise VehicleError(f"{self.peer} refused {answered}: {error}")
                 if awaited:
+                    self.decoding = time.perf_counter() - began
                     return result
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             self._socket.settimeout(left)
+            waiting = time.perf_counter()
             if not (count := self._socket.recv_into(self._buffer)):
                 raise ConnectionResetError("it closed the connection")
+            began += time.perf_counter() - waiting
             self._replies.feed(self._buffer[:count])
 
 

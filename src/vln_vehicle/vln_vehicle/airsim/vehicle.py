@@ -9,71 +9,58 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from pydantic import Field
 
-from vln_core.config import Config
 from vln_core.errors import VehicleError
 from vln_core.frames import Pose, wrap
+from vln_core.messages import Motion
 from vln_core.mission import Command, MoveTo
-from vln_core.view import Pixels
+from vln_core.view import Shot
 from vln_vehicle.airsim import wire
 from vln_vehicle.airsim.rpc import Connection
+from vln_vehicle.link import Link
 
 FRAME_ATTEMPTS = 5  # AirSim now and then returns an empty picture
 FIRST_COSYS_VERSION = 3
 
 
-class AirSimSettings(Config):
-    host: str = "127.0.0.1"
-    """Where the simulator runs."""
-    port: int = Field(default=wire.DEFAULT_PORT, gt=0, lt=65536)
-    """Its RPC port."""
-    vehicle_name: str = ""
-    """The vehicle's name in settings.json; empty for the default one."""
-    camera: str = "front_center"
-    """The camera's name in settings.json."""
-    timeout: float = Field(default=5.0, gt=0, le=3600)
-    """Seconds allowed for each call, and for a move or a frame to be confirmed."""
-    patience: float = Field(default=0.0, ge=0, le=3600)
-    """Seconds to wait for a simulator that is still starting."""
-
-
 class AirSimVehicle:
-    def __init__(self, settings: AirSimSettings) -> None:
-        self._rpc = Connection(settings.host, settings.port, settings.timeout, settings.patience)
-        self._name, self._camera = settings.vehicle_name, settings.camera
+    def __init__(self, link: Link) -> None:
+        self.rpc = Connection(link.host, link.port, link.timeout, link.patience)
+        self._name, self._camera = link.vehicle_name, link.camera
         self.dialect = self._detect()
-        self._rpc.peer += f" ({self.dialect.name} dialect)"
+        self.rpc.peer += f" ({self.dialect.name} dialect)"
         self._external = [False] * self.dialect.external
         with self._reading("getSettingsString"):
-            self._spawn = self._find_spawn(self._rpc.call("getSettingsString"))
+            self._spawn = self._find_spawn(self.rpc.call("getSettingsString"))
         with self._reading("simGetCameraInfo"):
-            reply = self._rpc.call("simGetCameraInfo", self._camera, self._name, *self._external)
+            reply = self.rpc.call("simGetCameraInfo", self._camera, self._name, *self._external)
             camera = self.dialect.unpack("CameraInfo", reply)
-            self.fov = float(camera["fov"])
+            self._fov = float(camera["fov"])
             self._mount = _relative(self._pose(), self._to_world(**camera["pose"]))
 
-    def state(self) -> tuple[Pose, bool]:
-        return self._pose(), self._collided()
+    def state(self, now: float) -> Motion:
+        return Motion(0, self._pose(), (0.0, 0.0, 0.0), self._collided(), now)
 
-    def sense(self) -> tuple[Pose, Pixels]:
-        [(pixels, reply)] = self._images(wire.SCENE)
+    def sense(self, depth: bool = False) -> tuple[Pose, Shot]:
+        (image, reply), *rest = self._images(wire.SCENE, *[wire.DEPTH_PLANAR] * depth)
         camera = self._to_world(reply["camera_position"], reply["camera_orientation"])
-        return _carrier(camera, self._mount), pixels
+        rotation = wire.rotation_from_ned(reply["camera_orientation"])
+        shot = Shot(image, camera.position, rotation, self._fov, rest[0][0] if depth else None)
+        return _carrier(camera, self._mount), shot
 
     def send(self, command: Command) -> None:
         # To hold, nothing is sent: between teleports the vehicle stays where it is.
         if isinstance(command, MoveTo):
             local = command.pose.shifted(*(-value for value in self._spawn))
             pose = self.dialect.pack("Pose", wire.to_ned(local))
-            self._rpc.call("simSetVehiclePose", pose, False, self._name)  # swept, so walls stop it
+            self.rpc.call("simSetVehiclePose", pose, False, self._name)  # swept, so walls stop it
 
     def close(self) -> None:
-        self._rpc.close()
+        self.rpc.close()
 
     def _collided(self) -> bool:
         with self._reading("simGetCollisionInfo"):  # reading clears it, so only one node may
-            reply = self._rpc.call("simGetCollisionInfo", self._name)
+            reply = self.rpc.call("simGetCollisionInfo", self._name)
             return bool(self.dialect.unpack("CollisionInfo", reply)["has_collided"])
 
     def _images(self, *kinds: int) -> list[tuple[NDArray[Any], wire.Struct]]:
@@ -83,12 +70,12 @@ class AirSimVehicle:
         requests = [self.dialect.pack("ImageRequest", shared | each) for each in wanted]
         for _ in range(FRAME_ATTEMPTS):
             with self._reading("simGetImages"):
-                packed = self._rpc.call("simGetImages", requests, self._name, *self._external)
+                packed = self.rpc.call("simGetImages", requests, self._name, *self._external)
                 replies = [self.dialect.unpack("ImageResponse", each) for each in packed]
                 images = [(p, reply) for reply in replies if (p := self._pixels(reply)) is not None]
                 if len(images) == len(kinds):
                     return images
-        raise VehicleError(f"{self._rpc.peer} sent {FRAME_ATTEMPTS} empty or partial pictures")
+        raise VehicleError(f"{self.rpc.peer} sent {FRAME_ATTEMPTS} empty or partial pictures")
 
     def _pixels(self, reply: wire.Struct) -> NDArray[Any] | None:
         floats, shape = reply["pixels_as_float"], (reply["height"], reply["width"])
@@ -104,13 +91,13 @@ class AirSimVehicle:
     def _detect(self) -> wire.Dialect:
         try:
             with self._reading("getServerVersion"):
-                version = int(self._rpc.call("getServerVersion"))
+                version = int(self.rpc.call("getServerVersion"))
         except VehicleError as error:
             self.close()
             raise VehicleError(f"{error}; it does not seem to be AirSim") from None
         if version >= FIRST_COSYS_VERSION:
             return wire.COSYS
-        arrays = isinstance(self._rpc.call("simGetVehiclePose", self._name), list)
+        arrays = isinstance(self.rpc.call("simGetVehiclePose", self._name), list)
         return wire.COLOSSEUM if arrays else wire.AIRSIM
 
     def _find_spawn(self, settings: str) -> tuple[float, float, float]:
@@ -122,7 +109,7 @@ class AirSimVehicle:
 
     def _pose(self) -> Pose:
         with self._reading("simGetVehiclePose"):
-            reply = self._rpc.call("simGetVehiclePose", self._name)
+            reply = self.rpc.call("simGetVehiclePose", self._name)
             return self._to_world(**self.dialect.unpack("Pose", reply))
 
     def _to_world(self, position: wire.Struct, orientation: wire.Struct) -> Pose:
@@ -133,7 +120,7 @@ class AirSimVehicle:
         try:
             yield
         except (LookupError, TypeError, ValueError, AttributeError):
-            raise VehicleError(f"{self._rpc.peer} gave a malformed reply to {method}") from None
+            raise VehicleError(f"{self.rpc.peer} gave a malformed reply to {method}") from None
 
 
 def _relative(body: Pose, camera: Pose) -> Pose:

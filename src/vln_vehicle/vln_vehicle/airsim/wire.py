@@ -7,7 +7,6 @@ import numpy as np
 
 from vln_core.frames import Matrix, Point, Pose, matrix_of, quaternion_of, swap_ned, yaw_of
 
-DEFAULT_PORT = 41451
 SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, SEGMENTATION = 0, 1, 2, 5  # image types
 Struct = dict[str, Any]
 

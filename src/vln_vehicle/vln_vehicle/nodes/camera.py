@@ -1,11 +1,11 @@
 """The camera node."""
 
-from vln_ros.adapter import run_component
 from vln_vehicle.camera import Camera
+from vln_vehicle.nodes import run_on_vehicle
 
 
 def main() -> None:
-    run_component("camera", Camera)
+    run_on_vehicle("camera", Camera)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """The supervisor node."""
 
-from vln_ros.adapter import run_component
-from vln_vehicle.supervisor import Supervisor
+from vln_vehicle.nodes import run_on_vehicle
+from vln_vehicle.safety.supervisor import Supervisor
 
 
 def main() -> None:
-    run_component("supervisor", Supervisor)
+    run_on_vehicle("supervisor", Supervisor)
 
 
 if __name__ == "__main__":

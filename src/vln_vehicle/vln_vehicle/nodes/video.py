@@ -1,11 +1,11 @@
 """The video node."""
 
-from vln_ros.adapter import run_component
-from vln_vehicle.streams import Video
+from vln_vehicle.nodes import run_on_vehicle
+from vln_vehicle.video import Video
 
 
 def main() -> None:
-    run_component("video", Video)
+    run_on_vehicle("video", Video)
 
 
 if __name__ == "__main__":

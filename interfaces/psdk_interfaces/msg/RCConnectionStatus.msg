@@ -1,0 +1,5 @@
+std_msgs/Header header
+uint8 air_connection
+uint8 ground_connection
+uint8 app_connection
+uint8 air_or_ground_disconnected

@@ -1,0 +1,14 @@
+std_msgs/Header header
+float32 down
+float32 front
+float32 right
+float32 back
+float32 left
+float32 up
+uint8 down_health
+uint8 front_health
+uint8 right_health
+uint8 back_health
+uint8 left_health
+uint8 up_health
+uint8 reserved

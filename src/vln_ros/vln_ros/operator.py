@@ -1,0 +1,102 @@
+"""An operator's word to running supervisors. It needs no other node, and not the drones' link."""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rclpy.executors import SingleThreadedExecutor
+
+from vln_core.errors import InputError, VehicleError
+from vln_core.safety_messages import Operate, Status
+from vln_ros.contexts import private_node
+from vln_ros.convert import from_ros, ros_type, to_ros
+from vln_ros.domains import discovery
+from vln_ros.topics import qos
+
+DISCOVERY = 1.5  # seconds in which every supervisor that can be found is
+PATIENCE = 5.0
+
+
+def tell(
+    word: Operate, domains: Sequence[int], namespace: str = "", network: str = "loopback"
+) -> tuple[int, dict[str, Status]]:
+    """The word's number, and each supervisor's answer by its namespace.
+
+    A stop goes to every graph within the namespace, and any other word to that graph alone.
+    """
+    os.environ.update(discovery(network))
+    word, began = replace(word, number=1 + secrets.randbelow(2**62)), time.monotonic()
+    with ExitStack() as stack:
+        lines = [_Line(word, domain, namespace.strip("/")) for domain in domains]
+        for line in lines:
+            stack.callback(line.node.context.try_shutdown)
+        while (waited := time.monotonic() - began) < PATIENCE:
+            for line in lines:
+                line.speak(quietly=waited < DISCOVERY and word.verb != "stop")
+            answers = {name: answer for line in lines for name, answer in line.answers.items()}
+            if answers and all(answers.values()) and waited > DISCOVERY:
+                break
+    if not answers:
+        raise InputError(
+            "no supervisor was found; check ROS_DOMAIN_ID, --aircraft, --namespace and --network"
+        )
+    if silent := [name for name, answer in answers.items() if not answer]:
+        raise VehicleError(f"the supervisor in {silent[0]} did not answer within {PATIENCE:g} s")
+    heard = {name: answer for name, answer in answers.items() if answer}
+    for name, answer in heard.items():
+        if answer.refusal:
+            who = f" for {name}" * (len(heard) > 1)
+            raise InputError(f"cannot {word.verb}{who}: {answer.refusal}")
+    return word.number, heard
+
+
+class _Line:
+    """To the supervisors of one domain."""
+
+    def __init__(self, word: Operate, domain: int, namespace: str) -> None:
+        self._word, self._root = word, f"/{namespace}/" if namespace else "/"
+        self.node = private_node("operator", domain)
+        self._executor = SingleThreadedExecutor(context=self.node.context)
+        self._executor.add_node(self.node)
+        self._publishers: dict[str, Any] = {}
+        self.answers: dict[str, Status | None] = {}
+
+    def speak(self, quietly: bool) -> None:
+        topics = self.node.get_topic_names_and_types()
+        graphs, drones = (
+            [
+                name.rpartition("/")[0] + "/"
+                for name, kinds in topics
+                if f"vln_msgs/msg/{kind}" in kinds
+            ]
+            for kind in ("Operate", "Status")
+        )
+        for drone in set(drones) - self.answers.keys():
+            graph = max((each for each in graphs if drone.startswith(each)), key=len, default="")
+            if graph == self._root or (self._word.verb == "stop" and graph.startswith(self._root)):
+                self._meet(graph, drone)
+        for drone in self.answers if self._word.verb != "stop" else ():
+            if self.node.count_publishers(f"{drone}status") > 1:
+                raise InputError("several graphs are running; give each its own namespace")
+        for publisher in () if quietly else self._publishers.values():
+            publisher.publish(to_ros(self._word))
+        self._executor.spin_once(timeout_sec=0.02)
+
+    def _meet(self, graph: str, drone: str) -> None:
+        self.answers[drone], node = None, self.node
+        node.create_subscription(
+            ros_type(Status), f"{drone}status", partial(self._hear, drone), qos(Status)
+        )
+        if graph not in self._publishers:
+            self._publishers[graph] = node.create_publisher(
+                ros_type(Operate), f"{graph}operate", qos(Operate)
+            )
+
+    def _hear(self, drone: str, message: Any) -> None:
+        if message.answered == self._word.number:
+            self.answers[drone] = from_ros(Status, message)

@@ -1,0 +1,1 @@
+"""Imitations of the vehicles' ROS wrappers over the embedded simulator, quirks included."""

@@ -1,0 +1,1 @@
+"""`vln bench faults`: hostile policies and injected faults, judged on the true motion."""

@@ -1,0 +1,221 @@
+"""From launch arguments to the nodes that stand between a system's policy and its vehicles."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from vln_core.component import Component
+from vln_core.config import Config
+from vln_core.errors import InputError, require_extra
+from vln_core.graph import Graph, Node, System
+from vln_core.safety_messages import Pulse
+from vln_core.vehicle import Ranging
+from vln_ros.domains import flight_domain, users_domain
+from vln_ros.settings import MissionSettings
+from vln_vehicle.arguments import SafetyArguments, VehicleArguments
+from vln_vehicle.connect import connect, no_bus
+from vln_vehicle.driver import Driver
+from vln_vehicle.embedded import REHEARSAL_FIELD, STARTUP, SimSettings, TownSettings, free_port
+from vln_vehicle.geodesy import read_fence, read_origin
+from vln_vehicle.link import AIRSIM_ORIGIN, DEFAULT_PORT, LOOPBACK, Link, Linked
+from vln_vehicle.ranger import Ranger, RangerSettings
+from vln_vehicle.safety.envelope import REACTION
+from vln_vehicle.safety.fence import Fence
+from vln_vehicle.safety.limits import AIRCRAFT, Limits
+from vln_vehicle.safety.monitor import RANGING, VIDEO
+from vln_vehicle.safety.supervisor import Supervisor, SupervisorSettings
+from vln_vehicle.video import Video, VideoSettings
+
+R = TypeVar("R", bound="Rig")
+
+
+class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
+    def vehicles(self) -> dict[str, str]:
+        """Each drone's `vehicle` argument, by its namespace. The first one's outcome counts."""
+        raise NotImplementedError
+
+    def nodes(self, port: int = DEFAULT_PORT) -> list[Node]:
+        """Every drone's nodes."""
+        raise NotImplementedError
+
+    def world(self) -> dict[str, Any]:
+        """The embedded simulator's settings that are the system's own."""
+        raise NotImplementedError
+
+    def unnamed(self) -> list[str]:
+        """The arguments for checkpoints that the user has not named."""
+        raise NotImplementedError
+
+    @classmethod
+    def embedded(cls: type[R], arguments: Mapping[str, Any]) -> R:
+        """For a command that flies missions of its own, and so only in the embedded simulator."""
+        settings = cls.from_arguments(arguments)
+        if settings.instruction is not None or settings.part_to_run != "all":
+            raise InputError("instruction:= and role:= work only with `vln launch`")
+        if "airsim" in settings.vehicles().values():
+            raise InputError("vehicle:=airsim works only with `vln launch`")
+        return settings.model_copy(update={"rehearsal": True})
+
+    @property
+    def part_to_run(self) -> str:
+        return "all"
+
+    @property
+    def simulated(self) -> bool:
+        """Whether it flies in the embedded simulator."""
+        return self.rehearsal or "sim" in self.vehicles().values()
+
+    @property
+    def rpc_port(self) -> int:
+        return self.port or DEFAULT_PORT
+
+    @property
+    def has_aircraft(self) -> bool:
+        return "dji" in self.vehicles().values()
+
+    @property
+    def needs_enabling(self) -> bool:
+        """An aircraft always does, and so does a take-off through a wrapper."""
+        return self.has_aircraft or (self.grounded and "airsim_ros" in self.vehicles().values())
+
+    def link(self, vehicle: str, port: int, drone: str = "", **own: Any) -> Link:
+        shared = {
+            name: getattr(self, name)
+            for name in Link.model_fields.keys() & VehicleArguments.model_fields
+        }
+        kind = vehicle if vehicle in ("airsim_ros", "dji") else "airsim"
+        origin = read_origin(self.origin) if self.origin else AIRSIM_ORIGIN
+        values = shared | {"kind": kind, "port": port, "origin": origin, "wrapper": ""}
+        values |= {
+            "patience": STARTUP * self.simulated,
+            "video_delay": self.video_delay * (kind == "dji"),
+        }
+        if kind != "airsim":
+            name = self.wrapper.strip("/") or ("wrapper" if kind == "dji" else "airsim_node")
+            if kind == "dji" and drone:  # two aircraft must not hear each other's setpoints
+                name = "/".join([*name.split("/")[:-1], f"{drone}_{name.split('/')[-1]}"])
+            root = "/".join(filter(None, [self.namespace.strip("/") * self.rehearsal, name]))
+            real = flight_domain if kind == "dji" else users_domain
+            values |= {"wrapper": f"/{root}", "domain": -1 if self.rehearsal else real()}
+        if kind == "dji":
+            lidar = self.lidar if self.lidar.startswith("/") else f"/{root}/{self.lidar}"
+            values |= {"wrapper": f"/{root}/psdk_ros2", "lidar": lidar}
+        return Link.model_validate(values | own)
+
+    def limits(self, link: Link, **own: Any) -> Limits:
+        aircraft = link.kind == "dji"
+        given = {name: value for name, value in self.part(SafetyArguments) if value != "auto"}
+        if aircraft and self.fence and not self.origin:
+            raise InputError("a fence on an aircraft needs origin:=LATITUDE,LONGITUDE,ALTITUDE")
+        fence = read_fence(self.fence, link.origin if self.origin else None) if self.fence else []
+        Fence(fence).check()
+        if aircraft and self.rehearsal and not fence:
+            fence = [REHEARSAL_FIELD * side for side in (-1, -1, 1, -1, 1, 1, -1, 1)]
+        lacking = ["fence"] * (not fence) + ([] if self.rehearsal else self.unnamed())
+        barred = (
+            aircraft and lacking and f"launch it with {' and '.join(f'{n}:=' for n in lacking)}"
+        )
+        values = (AIRCRAFT if aircraft else {}) | given | {"fence": fence, "barred": barred or ""}
+        return Limits.parse(values | own, "launch argument")
+
+    def flying(
+        self, drone: str, course: str, limits: Limits, video: VideoSettings,
+        guards: Sequence[Ranging], own: Sequence[Node], cloud_rate: float = 0.0,
+    ) -> list[Node]:  # fmt: skip
+        """A flying drone's nodes: the system's `own`, between the sensors and the supervisor."""
+        link = video.link
+        if link.kind == "dji" and not link.camera_fov:
+            raise InputError(
+                "vehicle:=dji needs camera_fov:=DEGREES, the video's horizontal field of view"
+            )
+        stopping = limits.speed * REACTION + limits.speed**2 / (2 * limits.braking)
+        far = math.ceil(stopping + limits.radius + limits.margin + 2)
+        near = limits.radius * limits.aircraft
+        ranger = RangerSettings(
+            link=link, guards=list(guards), near=near, far=far, cloud_rate=cloud_rate
+        )
+        pulses = [Pulse.of(name).source for name in ["mission", *(node.name for node in own)]]
+        sources = [VIDEO, *[RANGING] * bool(guards), *pulses]
+        supervisor = SupervisorSettings.model_validate(
+            {"course": course, "limits": limits, "sources": sources, "link": link}
+        )
+        return [
+            node_of(Driver, Linked(link=link), drone),
+            node_of(Video, video, drone),
+            *[node_of(Ranger, ranger, drone)] * bool(guards or cloud_rate),
+            *(replace(node, pulses=(drone,)) for node in own),
+            node_of(Supervisor, supervisor, drone),
+        ]
+
+    def simulator(self, nodes: Sequence[Node], port: int) -> SimSettings:
+        wrapped = [node for node in nodes if node.name in ("driver", "bench")]
+        links = {
+            "bench" if node.name == "bench" else node.drone or "drone": node.settings.link
+            for node in wrapped
+        }
+        stand_ins = {name: link for name, link in links.items() if link.kind != "airsim"}
+        placing = {
+            "port": port,
+            "stand_ins": stand_ins,
+            "at_origin": bool(self.origin and self.has_aircraft),
+        }
+        return SimSettings.model_validate(
+            self.part(TownSettings).model_dump() | self.world() | placing
+        )
+
+    def graph(self) -> Graph:
+        """The whole of it, or a drone's part, or the ground's."""
+        role = self.part_to_run
+        self.check()
+        grounded, port = role in ("all", "ground"), self.rpc_port
+        if self.simulated and grounded:
+            require_extra("sim")
+            port = free_port(self.port if role == "all" else port)
+        drones = self.nodes(port)
+        nodes = [node for node in drones if role in ("all", node.drone)]
+        if self.simulated and grounded:
+            settings = self.simulator(drones, port)
+            nodes.insert(0, Node("vln_sim", "sim", settings, large_images=bool(settings.stand_ins)))
+        for node in nodes if not self.simulated else ():
+            # An unreachable simulator is found now, before any model is loaded.
+            if (
+                node.component
+                and node.name in ("camera", "video")
+                and node.settings.link.kind == "airsim"
+            ):
+                with closing(connect(node.component, node.settings, no_bus)):
+                    pass
+        if grounded:
+            nodes.append(self.mission([*drones, *nodes]))
+        real, names = self.has_aircraft and not self.rehearsal, tuple(self.vehicles())
+        return Graph(nodes, self.namespace, names, real, self.network, apart=role != "all")
+
+    def mission(self, others: Sequence[Node]) -> Node:
+        flags = " --aircraft" * (not self.rehearsal)
+        advice = f"`vln fly{flags}` shadows the pilot, and with --enable it flies"
+        settings = MissionSettings(
+            nodes=sorted({node.path for node in others}), drones=list(self.vehicles()),
+            instruction=self.instruction or "", stay=self.has_aircraft,
+            **({"greeting": advice} if self.has_aircraft else {}),
+        )  # fmt: skip
+        flying = tuple(node.drone for node in others if node.name == "driver")
+        return Node("vln_ros", "mission", settings, final=True, pulses=tuple(dict.fromkeys(flying)))
+
+    def check(self) -> None:
+        """Raise `InputError` for arguments that do not go together. Systems add their models."""
+        kinds = set(self.vehicles().values())
+        if len(kinds) > 1 and kinds & {"sim", "dji"} and not self.rehearsal:
+            raise InputError(
+                f"{' and '.join(sorted(kinds))} share no world, except with rehearsal:=true"
+            )
+        if self.simulated and self.host not in (LOOPBACK, "localhost"):
+            raise InputError(f"host:={self.host} needs vehicle:=airsim, and no rehearsal")
+        if self.has_aircraft and len(self.vehicles()) > 1 and not (self.origin or self.rehearsal):
+            raise InputError("two aircraft need one origin:=LATITUDE,LONGITUDE,ALTITUDE")
+
+
+def node_of(kind: type[Component], settings: Config, drone: str = "", latency: float = 0) -> Node:
+    package, name = kind.__module__.partition(".")[0], kind.__name__.lower()
+    return Node(package, name, settings, kind, drone=drone, latency=latency)

@@ -1,0 +1,1 @@
+"""Vehicles that are reached through their own ROS 2 wrappers."""

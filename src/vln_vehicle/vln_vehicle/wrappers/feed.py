@@ -1,0 +1,94 @@
+"""One of a wrapper's topics: its newest good value, and since when that can be trusted."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from vln_core.bus import Bus
+from vln_core.errors import VehicleError
+
+T = TypeVar("T")
+CLOCK_STEP = 5.0  # seconds; a queue this short cannot be so late, so the stamps' clock was set
+RATE_WINDOW = 2.0
+
+
+class Feed(Generic[T]):
+    """A message is good unless it is malformed, late, or the same when it should have changed."""
+
+    def __init__(
+        self, bus: Bus, topic: str, kind: str, read: Callable[[Any], T | None],
+        depth: int = 1, reliable: bool = True, creep: float = 0.01,
+    ) -> None:  # fmt: skip
+        """`read` gives None for what is unusable. The stamps' clock may lose `creep` s a second."""
+        self.topic, self._read, self._creep = topic, read, creep
+        self._senders = partial(bus.publishers, topic)
+        self._take = bus.subscribe(topic, kind, depth, reliable)
+        self.stamp = -math.inf  # on our clock
+        self.taken = 0.0  # the value's own stamp, on the wrapper's clock
+        self.news: list[T] = []  # the values of the last poll
+        self._value: T | None = None
+        self._should_differ = False
+        self._lag = self._began = math.inf
+        self._polled, self._arrivals = 0.0, deque[float]()
+
+    @property
+    def value(self) -> T:
+        if self._value is None:
+            raise VehicleError(f"nothing usable has come on {self.topic}")
+        return self._value
+
+    @property
+    def rate(self) -> float:
+        """Messages a second, or 0 until that can be told."""
+        span = min(self._polled - self._began, RATE_WINDOW)
+        return len(self._arrivals) / span if span >= RATE_WINDOW / 2 else 0.0
+
+    def check(self) -> None:
+        """Raise `VehicleError` unless exactly one sender has been heard."""
+        if self.value is not None and self._senders() > 1:
+            raise VehicleError(
+                f"several vehicles publish {self.topic}; give each its own namespace"
+            )
+
+    def poll(self, now: float, changing: bool = False) -> bool:
+        """Whether the value changed. With `changing`, it ought to from now on."""
+        self._lag += self._creep * (now - self._polled)
+        self._polled, self.news, changed = now, [], False
+        for message in self._take():
+            self._began = min(self._began, now)
+            self._arrivals.append(now)
+            if (value := self._read(message)) is None:
+                continue
+            self.news.append(value)
+            taken = _seconds(message)
+            lateness = self._lateness(now - taken) if taken else 0.0
+            if not _same(value, self._value):
+                self._value, self._should_differ, changed = value, False, True
+            if not self._should_differ:
+                self.stamp, self.taken = now - lateness, taken
+        self._should_differ |= changing
+        while self._arrivals and self._arrivals[0] <= now - RATE_WINDOW:
+            self._arrivals.popleft()
+        return changed
+
+    def _lateness(self, lag: float) -> float:
+        """The two clocks differ by an unknown amount, so the least lag counts as none."""
+        self._lag = lag if lag - self._lag > CLOCK_STEP else min(self._lag, lag)
+        return lag - self._lag
+
+
+def finite(*numbers: float) -> tuple[float, ...] | None:
+    return numbers if math.isfinite(sum(numbers)) else None
+
+
+def _same(a: Any, b: Any) -> bool:
+    return np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b
+
+
+def _seconds(message: Any) -> float:
+    header = getattr(message, "header", None)
+    return header.stamp.sec + 1e-9 * header.stamp.nanosec if header else 0.0
