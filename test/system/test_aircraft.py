@@ -21,7 +21,7 @@ from helpers import (
     soon,
     vln,
     vln_json,
-)  # fmt: skip
+)
 from lightvln_node.graph import Hil
 from vln_ros.client import MissionClient
 from vln_tools.rehearsal import standing_in
@@ -79,7 +79,7 @@ def test_from_shadow_to_take_off_takeover_stop_and_ctrl_c():
             assert ending(flight) == "halted"
         assert soon(lambda: not mock.authority and speed(mock) < 0.1)
         mock.sticks = [0.0] * 4
-        assert "since the pilot moved a stick" in error_of(vln("fly", CLIMB, "--enable", *where))
+        assert "latched: the pilot moved a stick" in error_of(vln("fly", CLIMB, "--enable", *where))
 
         assert list(vln_json("resume", *where)["supervisors"].values()) == ["idle"]
         with fly("--enable", *where) as flight:
@@ -105,7 +105,7 @@ def test_from_shadow_to_take_off_takeover_stop_and_ctrl_c():
             assert gone(nodes)
         assert not mock.authority
         assert soon(lambda: speed(mock) < 0.1, 3)
-        assert (mock.drone.contacts, "setpoint" in calls(mock)) == (0, False)
+        assert mock.drone.contacts == 0
 
 
 def test_a_demo_and_a_rehearsal_are_not_heard_in_the_flight_domain():

@@ -20,9 +20,10 @@ from vln_vehicle.rectify import rectify
 from vln_vehicle.safety.envelope import Envelope, stopping_speed
 from vln_vehicle.safety.fence import Fence
 from vln_vehicle.safety.limits import AIRCRAFT, Limits
+from vln_vehicle.wrappers.cones import DJI_CONES, Cones
 
 HERE = Pose(0, 0, 10, 0)
-CLEAR = dict.fromkeys(ranging.DJI_CONES, 30)
+CLEAR = dict.fromkeys(DJI_CONES, 30)
 
 
 def limited(velocity, obstacles=None, pose=HERE, last=None, **limits):
@@ -70,7 +71,7 @@ def test_far_from_its_band_it_moves_only_towards_it():
 
 
 def test_an_aircraft_goes_only_where_a_working_sensor_looks_unless_all_is_declared_clear():
-    blind_behind = ranging.from_distances(0, 0, {s: 30 for s in CLEAR if s != "back"})
+    blind_behind = Cones().read(0, HERE, {s: 30 for s in CLEAR if s != "back"})
     assert limited((2, 0, 0), blind_behind, **AIRCRAFT) == pytest.approx((2, 0, 0))
     assert limited((-2, 0, 0), blind_behind, **AIRCRAFT) == (0, 0, 0)
     assert limited((2, 0, 0), None, **AIRCRAFT) == (0, 0, 0)
@@ -82,8 +83,17 @@ def test_an_aircraft_goes_only_where_a_working_sensor_looks_unless_all_is_declar
 def test_a_cone_is_trusted_only_where_it_is_wider_than_the_aircraft():
     standoff = 1.25 / math.sin(math.radians(25))
     for distance, speed in (standoff, 0), (standoff + 1, 1), (standoff + 2.5, 2):
-        front = ranging.from_distances(0, 0, CLEAR | {"front": distance})
+        front = Cones().read(0, HERE, CLEAR | {"front": distance})
         assert limited((2, 0, 0), front, **AIRCRAFT) == pytest.approx((speed, 0, 0), abs=1e-6)
+
+
+def test_what_may_have_slipped_between_two_cones_is_kept_clear_of_until_it_is_seen_to_be_gone():
+    cones, eave = Cones(), np.array([2.72, 0, 11.27])  # 3 m away, at the front cone's top
+    cones.read(0, HERE, CLEAR | {"front": 3})
+    hidden = cones.read(0, HERE.moved(forward=1.5), CLEAR)
+    assert np.linalg.norm(hidden.points - eave, axis=1).min() < 0.4
+    seen = cones.read(0, HERE.moved(up=1.27), CLEAR)
+    assert np.linalg.norm(seen.points - eave, axis=1).min(initial=9) > 1
 
 
 numbers = st.floats(-20, 20)

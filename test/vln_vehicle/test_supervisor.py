@@ -179,7 +179,7 @@ def test_other_words_are_refused_too():
     assert "land it by hand" in desk.tell("land")
     desk.put(Operate(0, "enable", 0, "go"))
     assert "needs a number" in desk.last(Status).refusal
-    assert "cancel the mission first" in desk.fly().tell("enable")
+    assert "it is flying" in desk.fly().tell("enable")
     assert (desk.tell("resume"), desk.mode) == ("", Mode.FLYING)
     desk = Desk()
     desk.silent = {VIDEO}
@@ -191,6 +191,20 @@ def test_a_repeated_word_is_obeyed_once():
     desk.put(Abort(1, Ending.STOPPED, ""))
     desk.put(Operate(0, "enable", desk.permit, "go"))
     assert desk.mode is Mode.IDLE
+
+
+def test_a_resume_that_is_still_being_repeated_does_not_undo_a_stop():
+    desk = Desk()
+    for verb, number in ("resume", 8), ("stop", 9), ("resume", 8):
+        desk.put(Operate(0, verb, number))
+    assert desk.mode is Mode.LATCHED
+
+
+def test_it_does_not_take_off_under_something():
+    desk = Desk()
+    desk.reach = 4
+    desk.set(airborne=False)
+    assert "above it" in desk.run(0.1).tell("enable", take_off=True)
 
 
 def test_it_takes_off_only_when_told_and_lands_only_when_told():

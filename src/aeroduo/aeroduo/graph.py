@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 
 from aeroduo_high.mapper import Mapper, MapperSettings
 from aeroduo_high.pilot import Pilot, PilotSettings, check_instruction
-from aeroduo_high.planner import Planner, PlannerSettings
+from aeroduo_high.planner import Planner, PlannerArguments
 from aeroduo_high.presets import PilotCheckpoint
 from aeroduo_low.detector import GROUNDING_DINO, Detector, DetectorSettings
-from aeroduo_low.navigator import Navigator, NavigatorSettings
+from aeroduo_low.navigator import Navigator, NavigatorArguments
 from aeroduo_low.policies import NAVRL_SUFFIX, NavigatorCheckpoint
 from aeroduo_low.prompt import prompt
 from aeroduo_low.rays import TOP_SPEED
@@ -35,8 +35,8 @@ LATENCIES = {Mapper: 0.05, Pilot: 0.1, Planner: 0.02, Detector: 0.05, Navigator:
 
 
 class Dual(
-    SearcherSettings, DetectorSettings, NavigatorSettings,
-    PlannerSettings, PilotSettings, MapperSettings, Rig,
+    SearcherSettings, DetectorSettings, NavigatorArguments,
+    PlannerArguments, PilotSettings, MapperSettings, Rig,
 ):  # fmt: skip
     vehicle: Kind = "sim"
     """sim is embedded; airsim is RPC; airsim_ros and dji are ROS wrappers."""
@@ -72,7 +72,7 @@ class Dual(
     def check(self) -> None:
         super().check()
         require_extra("aeroduo")
-        navigator = self._settings(NavigatorSettings, speed=TOP_SPEED).navigator
+        navigator = self._settings(NavigatorArguments, speed=TOP_SPEED).navigator
         if self.role in ("all", "low") and not navigator.endswith(NAVRL_SUFFIX):
             NavigatorCheckpoint.for_flight(navigator)
         check = self.instruction_check()
@@ -118,25 +118,25 @@ class Dual(
         fast = self.high_speed if self.high_speed != "auto" else 2.0 if high.kind == "dji" else 10.0
         band = {"floor": top - SEPARATION, "ceiling": top + SEPARATION}
         return self._low(low, limits) + self._high(
-            high, self.limits(high, speed=fast, time_limit=seconds, **band)
+            high, self.limits(high, speed=fast, time_limit=seconds, **band), limits.keep
         )
 
     def _low(self, link: Link, limits: Limits) -> list[Node]:
         guards: list[Ranging] = ["lidar"] if self.collision_free else []
         if limits.aircraft:
             guards = ["distances", "lidar"]
-        own = self._own("low", Navigator, Detector, Searcher, speed=limits.speed)
+        own = self._own("low", Navigator, Detector, Searcher, speed=limits.speed, keep=limits.keep)
         return self.flying(
             "low", "wishes", limits, VideoSettings(link=link, photo_rate=2.5), guards, own, 10
         )
 
-    def _high(self, link: Link, limits: Limits) -> list[Node]:
+    def _high(self, link: Link, limits: Limits, keep: float) -> list[Node]:
         by_depth = self._settings(MapperSettings).elevation == "depth"
         if by_depth and limits.aircraft:
             raise InputError("a DJI camera gives no depth; use elevation:=lidar")
         video = VideoSettings(link=link, photo_rate=1, depth=by_depth)
         guards: list[Ranging] = ["distances"] if limits.aircraft else []
-        own = self._own("high", Mapper, Pilot, Planner)
+        own = self._own("high", Mapper, Pilot, Planner, keep=keep)
         return self.flying("high", "wishes", limits, video, guards, own, 0 if by_depth else 1)
 
     def _link(self, drone: str, port: int) -> Link:

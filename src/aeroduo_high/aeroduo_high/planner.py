@@ -11,12 +11,19 @@ from vln_core.mission import Mission
 from vln_core.rasters import Raster
 from vln_core.search_messages import Forecast, Map, Plan, Request, Waypoints
 
+SPARE = 1.0  # metres, for the map's errors
 
-class PlannerSettings(Altitudes):
+
+class PlannerArguments(Altitudes):
     plain_centroid: bool = False
     """Aim at the whole map's centroid, as the paper does, and not at its strongest peak's."""
     key_waypoints: bool = True
     """False sends the aim as the only waypoint, with no route: an ablation."""
+
+
+class PlannerSettings(PlannerArguments):
+    keep: float = 1.0
+    """Metres that the low drone's supervisor keeps its centre from everything."""
 
 
 class Planner(Component):
@@ -51,7 +58,8 @@ class Planner(Component):
             aim = planning.strongest_peak(probability, self._searched)
         if not self._settings.key_waypoints:
             return np.array([start[:2], aim])
-        return planning.route(elevation, self._settings.highest_passable, start, aim)
+        highest, margin = self._settings.highest_passable, self._settings.keep + SPARE
+        return planning.route(elevation, highest, start, aim, margin)
 
     def _raised(self, path: Matrix) -> list[Point]:
         return [(x, y, self._settings.low_altitude) for x, y in path.tolist()]

@@ -40,9 +40,11 @@ def strongest_peak(probability: Raster, searched: Sequence[Point] = ()) -> Matri
     return centroid(Raster(window, x + left * cell, y + top * cell, cell))
 
 
-def route(elevation: Raster, highest: float, start: Point, goal: Matrix) -> Matrix:
+def route(
+    elevation: Raster, highest: float, start: Point, goal: Matrix, margin: float = MARGIN
+) -> Matrix:
     """The x and y of a way round what is higher than `highest`, from the start towards the goal."""
-    grid = routing.occupancy(elevation.values, highest, math.ceil(MARGIN / elevation.cell))
+    grid = routing.occupancy(elevation.values, highest, math.ceil(margin / elevation.cell))
     cells = routing.route(grid, elevation.cell_at(*start[:2]), elevation.cell_at(goal[0], goal[1]))
     return np.vstack([start[:2], elevation.points(cells)])
 

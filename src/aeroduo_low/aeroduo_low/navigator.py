@@ -14,13 +14,18 @@ from vln_core.search_messages import Goal
 TURNING = 2.5  # radians a second, for each radian left to turn
 
 
-class NavigatorSettings(Config):
+class NavigatorArguments(Config):
     navigator: str = "nano"
     """The navigator's checkpoint: a folder, hf:OWNER/NAME, nano, or NavRL's .pt file."""
     speed: float = Field(default=5.0, gt=0, le=rays.TOP_SPEED)
     """The low drone's speed, in metres a second."""
     collision_free: bool = True
     """False flies straight at each waypoint, with no navigator and no shield: an ablation."""
+
+
+class NavigatorSettings(NavigatorArguments):
+    keep: float = rays.MARGIN
+    """Metres that the supervisor keeps the drone's centre from everything."""
 
 
 class Navigator(Component):
@@ -39,6 +44,9 @@ class Navigator(Component):
             return []
         here = np.array(motion.pose.position)
         points = cloud.points - here.astype(np.float32)
+        # To a larger drone, everything is that much nearer than to the one that was trained.
+        ranges = np.linalg.norm(points, axis=1, keepdims=True).clip(1e-3)
+        points *= (ranges - max(self._settings.keep - rays.MARGIN, 0)).clip(0.1) / ranges
         x, y, z = self._fly(points, goal.position - here, np.array(motion.velocity)).tolist()
         self._count += 1
         turn = TURNING * wrap(goal.yaw - motion.pose.yaw)

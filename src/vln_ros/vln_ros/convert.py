@@ -24,7 +24,7 @@ from vln_core.mission import (
     Release,
     TakeOff,
     Velocity,
-)  # fmt: skip
+)
 from vln_core.policy import Decision
 from vln_core.rasters import Raster
 from vln_core.safety_messages import Mode, Sector

@@ -18,11 +18,11 @@ from vln_ros.domains import discovery, flight_domain, simulation_domain
 from vln_tools.output import Result
 from vln_vehicle.connect import open_vehicle, wait_for
 from vln_vehicle.geodesy import FARTHEST, to_earth
-from vln_vehicle.ranging import DJI_CONES
 from vln_vehicle.rig import Rig
 from vln_vehicle.safety.envelope import Envelope
 from vln_vehicle.safety.limits import STALE, Limits
 from vln_vehicle.video import Video
+from vln_vehicle.wrappers.cones import DJI_CONES
 
 WATCHED = 2.0  # seconds for which each stream is timed
 SYSTEMS = {"lightvln": ("lightvln_node.graph", "Hil"), "aeroduo": ("aeroduo.graph", "Dual")}

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from vln_core.bus import Bus
+from vln_core.bus import Bus, LocalBus
 from vln_core.component import Component
 from vln_core.errors import VehicleError
+from vln_core.graph import Node
 from vln_vehicle.airsim.multirotor import AirSimMultirotor
 from vln_vehicle.airsim.vehicle import AirSimVehicle
 from vln_vehicle.bench import Bench
@@ -30,10 +31,6 @@ HINTS = {
 }
 
 
-def no_bus(link: Link) -> Bus:
-    raise AssertionError("an RPC vehicle needs none")
-
-
 def open_vehicle(kind: type[Component], link: Link, bus: Callable[[Link], Bus]) -> Any:
     """What a component of that kind is given. Only the driver and the supervisor can command."""
     if kind is Supervisor and link.kind != "dji":
@@ -54,6 +51,12 @@ def connect(kind: type[Component], settings: Any, bus: Callable[[Link], Bus]) ->
         wait_for(kind, settings, vehicle)
         stack.pop_all()
     return vehicle
+
+
+def check_simulator(camera: Node) -> None:
+    """Find a simulator that gives no usable picture now, before any model is loaded."""
+    assert camera.component
+    connect(camera.component, camera.settings, lambda _: LocalBus()).close()
 
 
 def wait_for(kind: type[Component], settings: Any, vehicle: Any) -> None:

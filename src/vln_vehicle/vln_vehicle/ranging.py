@@ -1,7 +1,6 @@
-"""Lidar, depth and DJI's six distances, each as what it says about obstacles."""
+"""Lidar and depth, each as what it says about obstacles."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,20 +13,6 @@ from vln_vehicle.link import Link
 DEPTH_RANGE = 40.0
 DEPTH_BLOCKS = 32  # across the picture; each keeps its nearest depth, so that thin things stay
 NOTHING = np.empty((0, 3), np.float32)
-
-# An M350's vision sensors: yaw from the nose, half width, and lowest and highest elevation.
-DJI_CONES = {
-    side: tuple(map(math.radians, degrees))
-    for side, degrees in {
-        "front": (0, 32.5, -25, 25),
-        "left": (90, 37.5, -30, 30),
-        "back": (180, 32.5, -25, 25),
-        "right": (-90, 37.5, -30, 30),
-        "up": (0, 180, 65, 90),
-        "down": (0, 180, -90, -65),
-    }.items()
-}
-DJI_RANGE = 30.0
 
 
 def from_lidar(stamp: float, points: Any, position: Any, rotation: Matrix, link: Link) -> Obstacles:
@@ -53,13 +38,3 @@ def from_depth(stamp: float, shot: Shot) -> Obstacles:
     (yaw, pitch), half = angles_of(shot.rotation), math.atan(rows / 2 / focal)
     sector = Sector(yaw, math.radians(shot.fov) / 2, -pitch - half, half - pitch, DEPTH_RANGE)
     return Obstacles(0, stamp, points.astype(np.float32), [sector])
-
-
-def from_distances(stamp: float, yaw: float, distances: Mapping[str, float]) -> Obstacles:
-    """`distances` holds those of the sensors that work."""
-    sectors = [
-        Sector(yaw + turn, half_width, lowest, highest, min(distances[side], DJI_RANGE))
-        for side, (turn, half_width, lowest, highest) in DJI_CONES.items()
-        if side in distances
-    ]
-    return Obstacles(0, stamp, NOTHING, sectors)

@@ -1,8 +1,8 @@
 """From launch arguments to the nodes that stand between a system's policy and its vehicles."""
 
 import math
+import posixpath
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from vln_core.vehicle import Ranging
 from vln_ros.domains import flight_domain, users_domain
 from vln_ros.settings import MissionSettings
 from vln_vehicle.arguments import SafetyArguments, VehicleArguments
-from vln_vehicle.connect import connect, no_bus
+from vln_vehicle.connect import check_simulator
 from vln_vehicle.driver import Driver
 from vln_vehicle.embedded import REHEARSAL_FIELD, STARTUP, SimSettings, TownSettings, free_port
 from vln_vehicle.geodesy import read_fence, read_origin
@@ -29,6 +29,7 @@ from vln_vehicle.safety.supervisor import Supervisor, SupervisorSettings
 from vln_vehicle.video import Video, VideoSettings
 
 R = TypeVar("R", bound="Rig")
+WRAPPERS = {"airsim_ros": "airsim_node", "dji": "wrapper"}  # and their usual namespaces
 
 
 class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
@@ -81,28 +82,26 @@ class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
         return self.has_aircraft or (self.grounded and "airsim_ros" in self.vehicles().values())
 
     def link(self, vehicle: str, port: int, drone: str = "", **own: Any) -> Link:
-        shared = {
-            name: getattr(self, name)
-            for name in Link.model_fields.keys() & VehicleArguments.model_fields
-        }
-        kind = vehicle if vehicle in ("airsim_ros", "dji") else "airsim"
-        origin = read_origin(self.origin) if self.origin else AIRSIM_ORIGIN
-        values = shared | {"kind": kind, "port": port, "origin": origin, "wrapper": ""}
-        values |= {
-            "patience": STARTUP * self.simulated,
-            "video_delay": self.video_delay * (kind == "dji"),
-        }
-        if kind != "airsim":
-            name = self.wrapper.strip("/") or ("wrapper" if kind == "dji" else "airsim_node")
-            if kind == "dji" and drone:  # two aircraft must not hear each other's setpoints
-                name = "/".join([*name.split("/")[:-1], f"{drone}_{name.split('/')[-1]}"])
-            root = "/".join(filter(None, [self.namespace.strip("/") * self.rehearsal, name]))
-            real = flight_domain if kind == "dji" else users_domain
-            values |= {"wrapper": f"/{root}", "domain": -1 if self.rehearsal else real()}
+        kind = vehicle if vehicle in WRAPPERS else "airsim"
+        values = self.model_dump(
+            include=set(Link.model_fields) & set(VehicleArguments.model_fields)
+        )
+        values |= {"kind": kind, "port": port, "patience": STARTUP * self.simulated}
+        values["origin"] = read_origin(self.origin) if self.origin else AIRSIM_ORIGIN
+        values["wrapper"] = root = self._wrapper(kind, drone)
+        if kind in WRAPPERS and not self.rehearsal:
+            values["domain"] = flight_domain() if kind == "dji" else users_domain()
         if kind == "dji":
-            lidar = self.lidar if self.lidar.startswith("/") else f"/{root}/{self.lidar}"
-            values |= {"wrapper": f"/{root}/psdk_ros2", "lidar": lidar}
+            values |= {"wrapper": f"{root}/psdk_ros2", "lidar": posixpath.join(root, self.lidar)}
+        else:
+            values["video_delay"] = 0.0
         return Link.model_validate(values | own)
+
+    def _wrapper(self, kind: str, drone: str) -> str:
+        group, name = posixpath.split(self.wrapper.strip("/") or WRAPPERS.get(kind, ""))
+        if kind == "dji" and drone:  # two aircraft must not hear each other's setpoints
+            name = f"{drone}_{name}"
+        return posixpath.join("/", self.namespace * self.rehearsal, group, name)
 
     def limits(self, link: Link, **own: Any) -> Limits:
         aircraft = link.kind == "dji"
@@ -131,7 +130,7 @@ class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
                 "vehicle:=dji needs camera_fov:=DEGREES, the video's horizontal field of view"
             )
         stopping = limits.speed * REACTION + limits.speed**2 / (2 * limits.braking)
-        far = math.ceil(stopping + limits.radius + limits.margin + 2)
+        far = math.ceil(stopping + limits.keep + 2)
         near = limits.radius * limits.aircraft
         ranger = RangerSettings(
             link=link, guards=list(guards), near=near, far=far, cloud_rate=cloud_rate
@@ -179,14 +178,8 @@ class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
             settings = self.simulator(drones, port)
             nodes.insert(0, Node("vln_sim", "sim", settings, large_images=bool(settings.stand_ins)))
         for node in nodes if not self.simulated else ():
-            # An unreachable simulator is found now, before any model is loaded.
-            if (
-                node.component
-                and node.name in ("camera", "video")
-                and node.settings.link.kind == "airsim"
-            ):
-                with closing(connect(node.component, node.settings, no_bus)):
-                    pass
+            if node.name in ("camera", "video") and node.settings.link.kind == "airsim":
+                check_simulator(node)
         if grounded:
             nodes.append(self.mission([*drones, *nodes]))
         real, names = self.has_aircraft and not self.rehearsal, tuple(self.vehicles())

@@ -19,7 +19,7 @@ from vln_sim.stand_ins.stand_in import (
     image,
     quaternion,
     vector,
-)  # fmt: skip
+)
 from vln_vehicle.geodesy import to_earth
 from vln_vehicle.link import Link
 from vln_vehicle.wrappers.airsim_ros import (
@@ -29,7 +29,7 @@ from vln_vehicle.wrappers.airsim_ros import (
     VEL_CMD,
     VELOCITY,
     camera_rotation,
-)  # fmt: skip
+)
 
 COMMAND_LIFE = 0.05 + 0.06  # the wrapper's, and then SimpleFlight's own before it hovers
 SCAN_RATE = 10  # of new scans; the wrapper also sends each again, up to ten times

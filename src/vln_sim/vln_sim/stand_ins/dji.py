@@ -26,11 +26,11 @@ from vln_sim.stand_ins.stand_in import (
     image,
     quaternion,
     vector,
-)  # fmt: skip
+)
 from vln_vehicle.geodesy import to_earth
 from vln_vehicle.link import Link
-from vln_vehicle.ranging import DJI_CONES, DJI_RANGE
 from vln_vehicle.wrappers import psdk
+from vln_vehicle.wrappers.cones import DJI_CONES, DJI_RANGE
 
 GUSTS = 0.15  # metres a second, of each of two swells on each level axis; half that upwards
 ODOMETRY_DRIFT = (0.05, -0.03, 0.01)  # metres a second

@@ -27,7 +27,7 @@ def stopping_speed(room: Any, braking: float) -> Any:
 class Envelope:
     def __init__(self, limits: Limits) -> None:
         self._limits, self.fence = limits, Fence(limits.fence)
-        self._keep = limits.radius + limits.margin
+        self._keep = limits.keep
         self.lowest, self.highest = limits.floor + limits.inset, limits.ceiling - limits.inset
 
     def objection(self, pose: Pose, target: Pose) -> str:

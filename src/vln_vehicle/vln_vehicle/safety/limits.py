@@ -53,6 +53,11 @@ class Limits(Config):
         return self
 
     @property
+    def keep(self) -> float:
+        """How far its centre stays from every obstacle."""
+        return self.radius + self.margin
+
+    @property
     def inset(self) -> float:
         """How far within the fence and the band it stays, for errors that go unnoticed."""
         return self.position_error + self.margin if self.aircraft else OVERSHOOT

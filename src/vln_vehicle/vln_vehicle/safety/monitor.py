@@ -9,6 +9,7 @@ from vln_core.component import Inputs
 from vln_core.frames import Point
 from vln_core.messages import Motion
 from vln_core.safety_messages import Obstacles, Pulse
+from vln_vehicle.safety.envelope import Envelope
 from vln_vehicle.safety.limits import STALE, Limits
 
 VIDEO, RANGING, DRIVER = "the video", "obstacle sensing", "the vehicle node"
@@ -16,22 +17,23 @@ LAG = 0.4  # seconds in which a vehicle is expected to follow an order
 MEMORY = 10.0  # seconds over which errors add up
 # A simulator's clock may run at any pace, so only its sudden errors mean anything.
 SIMULATOR_MEMORY = 0.3
+HEADROOM = 5.0  # metres, for a take-off
 
 
 class Monitor:
     def __init__(self, limits: Limits, sources: Sequence[str]) -> None:
         """It does not fly unless it keeps hearing from each of `sources`."""
-        self._limits = limits
+        self._limits, self._envelope = limits, Envelope(limits)
         self._heard = dict.fromkeys([DRIVER, *sources], -math.inf)
         self.motion: Motion | None = None
         self._good: Motion | None = None  # the last that was fresh
         self.obstacles: Obstacles | None = None
         self._drift = np.zeros(3)  # of the position from the sum of the velocity
-        self.forget_orders()
+        self.start_afresh()
 
-    def forget_orders(self) -> None:
+    def start_afresh(self) -> None:
         self._expected = np.array(self.motion.velocity if self.motion else (0, 0, 0), float)
-        self._error, self._pace = np.zeros(3), 0.0
+        self._error, self._pace, self._was_in_band = np.zeros(3), 0.0, False
 
     def hear(self, now: float, pulse: Pulse) -> None:
         if pulse.source in self._heard:
@@ -67,9 +69,35 @@ class Monitor:
             return f"its position jumped or drifted by {drift:.1f} m"
         return ""
 
-    def disobedience(self) -> str:
+    def unfit(self, now: float, take_off: bool) -> str:
+        """Why the supervisor cannot take control now, if it cannot."""
+        if stale := self.stale(now):
+            return f"nothing fresh from {stale}"
+        if (danger := self.danger()) or not self.motion or self.motion.airborne:
+            return danger
+        if not take_off:
+            return "it is on the ground"
+        sectors = self.obstacles.sectors if self.obstacles else []
+        above = [each.reach for each in sectors if each.highest >= math.pi / 2]
+        clear = min(above) > HEADROOM if above else self._limits.fence_clear
+        return "" if clear else f"the {HEADROOM:g} m above it are not known to be clear"
+
+    def misplaced(self) -> str:
+        """Why a mission cannot start from here, if it cannot."""
+        assert self.motion
+        if self._envelope.outside(self.motion.pose):
+            return "it is outside the fence"
+        return "it is above the ceiling" if self.motion.pose.z > self._limits.ceiling else ""
+
+    def astray(self) -> str:
+        """How it has failed to go where it was sent, if it has."""
+        assert self.motion
+        pose, limits = self.motion.pose, self._limits
+        self._was_in_band |= limits.floor <= pose.z <= limits.ceiling
+        if self._envelope.outside(pose) or (self._was_in_band and self._envelope.beyond_band(pose)):
+            return "it is outside the fence or its altitude band"
         error = math.hypot(*self._error)
-        beyond = error > self._limits.tracking_error + self._pace
+        beyond = error > limits.tracking_error + self._pace
         return f"it is {error:.1f} m from where its orders lead" if beyond else ""
 
     def _compare(self, before: Motion, motion: Motion, ordered: Point) -> None:

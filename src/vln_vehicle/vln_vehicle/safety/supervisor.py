@@ -6,6 +6,7 @@ idle ─enable→ enabled ─that mission→ engaging → (taking off) → flyin
 """
 
 import math
+from collections import deque
 from typing import Literal
 
 from vln_core.component import Component, Inputs
@@ -21,7 +22,7 @@ from vln_core.messages import (
     Proposal,
     State,
     Wish,
-)  # fmt: skip
+)
 from vln_core.mission import (
     Command,
     Ending,
@@ -32,7 +33,7 @@ from vln_core.mission import (
     Release,
     TakeOff,
     Velocity,
-)  # fmt: skip
+)
 from vln_core.safety_messages import Mode, Obstacles, Operate, Pulse, Setpoint, Status
 from vln_core.vehicle import Vehicle
 from vln_vehicle.link import Link
@@ -44,6 +45,7 @@ from vln_vehicle.safety.monitor import DRIVER, Monitor
 COURSES: dict[str, type[Course]] = {"teleports": Teleports, "moves": Moves, "wishes": Wishes}
 IN_CONTROL = Mode.TAKING_OFF, Mode.FLYING, Mode.HOLDING, Mode.LANDING
 ENGAGED = Mode.ENGAGING, *IN_CONTROL
+ALERT = Mode.ENABLED, *ENGAGED
 PATIENCE = {  # seconds that each may last
     Mode.ENABLED: 10.0, Mode.ENGAGING: 3.0, Mode.TAKING_OFF: 20.0, Mode.HOLDING: 5.0,
     Mode.LANDING: 600.0,
@@ -72,19 +74,17 @@ class Supervisor(Component):
         self._limits, self._vehicle = settings.limits, given
         self._kind, self._flies = COURSES[settings.course], settings.course != "teleports"
         self.rate = settings.link.rate if self._flies else 1 / STATUS_PERIOD
-        self._envelope, self._monitor = (
-            Envelope(self._limits),
-            Monitor(self._limits, settings.sources),
-        )
+        self._envelope = Envelope(self._limits)
+        self._monitor = Monitor(self._limits, settings.sources)
         self.mode, self._reason, self._since = Mode.IDLE, "", 0.0
-        self._asked = Operate(0, "")  # the last word that it obeyed
-        self._answer = 0, ""
+        self._asked = Operate(0, "")  # the enabling or landing that it is acting on
+        self._answer, self._numbers = (0, ""), deque[int](maxlen=64)
         self._told: tuple[float, Status | None] = -math.inf, None
         self._starting: Mission | None = None
         self._course: Course | None = None
         self._ordered, self._ordered_at = _STILL, 0.0
         self._answerable = False  # the vehicle may still be under our orders
-        self._has_flown = self._was_in_band = False
+        self._has_flown = False
 
     def reset(self, mission: Mission) -> None:
         self._starting = mission
@@ -114,19 +114,20 @@ class Supervisor(Component):
             self._vehicle.send(Release())
 
     def _obey(self, word: Operate) -> None:
-        if word.number and word.number == self._answer[0]:
-            return  # it is repeated until it is answered
+        if word.number and word.number in self._numbers:
+            return  # it is repeated until it is answered, and a stop may come in between
+        self._numbers.append(word.number)
         self._answer = word.number, self._refusal(word)
         if self._answer[1]:
             return
-        self._asked = word
         if word.verb == "stop":
             self._end(Over(Ending.HALTED, "the operator's stop"), latch=True)
-        elif word.verb == "resume":
-            self._enter(Mode.IDLE if self.mode is Mode.LATCHED else self.mode)
-        else:
+        elif word.verb != "resume":
             self._end(Over(Ending.CANCELLED, f"replaced by the operator's {word.verb}"))
+            self._asked = word
             self._enter(Mode.ENABLED if word.verb == "enable" else Mode.ENGAGING)
+        elif self.mode is Mode.LATCHED:
+            self._enter(Mode.IDLE)
 
     def _refusal(self, word: Operate) -> str:
         if word.verb in ("stop", "resume"):
@@ -135,35 +136,21 @@ class Supervisor(Component):
             return str(unknown("verb", word.verb, ["stop", "resume", "enable", "land"]))
         if not self._flies:
             return "this vehicle teleports; it needs no enabling, and cannot land"
-        if self.mode in ENGAGED:
-            return f"it is {self.mode.value}; cancel the mission first"
+        if self.mode in (Mode.LATCHED, *ENGAGED):
+            return self._busy()
         if word.verb == "land":
-            unused = self._limits.aircraft and not self._has_flown
-            return (
-                "it has flown no enabled mission; land it by hand" if unused else self._unfit(False)
-            )
+            if self._limits.aircraft and not self._has_flown:
+                return "it has flown no enabled mission; land it by hand"
+            return self._monitor.unfit(self._now, take_off=False)
         if not word.number:
             return "enabling needs a number, which the mission then gives as its permit"
-        return self._limits.barred or self._unfit(word.take_off) or self._misplaced()
+        unfit = self._limits.barred or self._monitor.unfit(self._now, word.take_off)
+        return unfit or self._monitor.misplaced()
 
-    def _unfit(self, take_off: bool) -> str:
-        """Why it cannot take control now, if it cannot."""
+    def _busy(self) -> str:
         if self.mode is Mode.LATCHED:
-            return self._latched()
-        if stale := self._monitor.stale(self._now):
-            return f"nothing fresh from {stale}"
-        grounded = self._monitor.motion and not self._monitor.motion.airborne and not take_off
-        return self._monitor.danger() or ("it is on the ground" if grounded else "")
-
-    def _latched(self) -> str:
-        return f"latched since {self._reason}; `vln resume` clears that"
-
-    def _misplaced(self) -> str:
-        assert self._monitor.motion
-        pose = self._monitor.motion.pose
-        if self._envelope.outside(pose):
-            return "it is outside the fence"
-        return "it is above the ceiling" if pose.z > self._limits.ceiling else ""
+            return f"latched: {self._reason}; `vln resume` clears that"
+        return f"it is {self.mode.value.replace('_', ' ')}"
 
     def _begin(self, mission: Mission) -> None:
         self._starting, asked = None, self._asked
@@ -171,17 +158,14 @@ class Supervisor(Component):
         enabled = self.mode is Mode.ENABLED and named
         if self._course:
             self._end(Over(Ending.CANCELLED, "another mission began"))
-        refusals = {
-            self._latched(): self.mode is Mode.LATCHED,
-            "it is landing": self.mode in ENGAGED,
-            "this mission is not enabled": mission.permit and not enabled,
-        }
-        if refusal := next((text for text, applies in refusals.items() if applies), ""):
+        busy = self.mode in (Mode.LATCHED, *ENGAGED)
+        if busy or (mission.permit and not enabled):
+            refusal = self._busy() if busy else "this mission is not enabled"
             self._outputs.append(Outcome(mission.id, Ending.REFUSED, refusal, [], [], 0))
             return
         shadow = self._limits.aircraft and not enabled
         self._course = self._kind(mission.id, self._now, self._limits, shadow)
-        self._asked, self._was_in_band = asked if enabled else Operate(0, ""), False
+        self._asked = asked if enabled else Operate(0, "")
         self._enter(Mode.SHADOW if shadow else Mode.ENGAGING if self._flies else Mode.FLYING)
 
     def _advance(self, inputs: Inputs) -> Command:
@@ -196,10 +180,10 @@ class Supervisor(Component):
         if course and motion:
             course.visit(motion.pose)
         if course and self.mode is Mode.SHADOW:
-            self._reason = self._unfit(take_off=True)
+            self._reason = self._monitor.unfit(now, take_off=True)
             if motion:
                 course.wish(now, inputs, motion)
-        if self.mode not in (Mode.ENABLED, *ENGAGED):
+        if self.mode not in ALERT:
             return Release()
 
         stale = self._monitor.stale(now)
@@ -216,17 +200,14 @@ class Supervisor(Component):
                 return Land()
             self._enter(Mode.IDLE, "landed")
             return Release()
-        if self.mode is Mode.TAKING_OFF:
-            if not motion.airborne:
-                return TakeOff()
-            self._enter(Mode.FLYING)
+        if self.mode is Mode.TAKING_OFF and not motion.airborne:
+            return TakeOff()
         assert course
-        self._enter(
-            *((Mode.HOLDING, f"nothing fresh from {stale}") if stale else (Mode.FLYING, ""))
-        )
         if stale:
+            self._enter(Mode.HOLDING, f"nothing fresh from {stale}")
             course.pause(now)
             return Hold()
+        self._enter(Mode.FLYING)
         wish = course.wish(now, inputs, motion)
         if isinstance(wish, Hold):
             return wish
@@ -250,18 +231,13 @@ class Supervisor(Component):
         motion, flying = monitor.motion, mode in (Mode.FLYING, Mode.HOLDING)
         if course and motion and motion.collided and motion.mission == course.mission:
             raise Over(Ending.COLLISION)
-        if danger := monitor.danger() or (flying and monitor.disobedience()):
+        if danger := monitor.danger() or (flying and monitor.astray()):
             raise Over(Ending.HALTED, danger)
         if motion and mode in IN_CONTROL:
             if not motion.authority and (motion.airborne or mode is not Mode.LANDING):
                 raise Over(Ending.HALTED, "it lost control authority")
             if self._vehicle and monitor.silence(now, DRIVER) > GONE:
                 raise Over(Ending.FAULT, f"nothing from {DRIVER} for {GONE:g} s")
-        if motion and flying:
-            beyond = self._envelope.beyond_band(motion.pose)
-            if self._envelope.outside(motion.pose) or (beyond and self._was_in_band):
-                raise Over(Ending.HALTED, "it is outside the fence or its altitude band")
-            self._was_in_band |= self._limits.floor <= motion.pose.z <= self._limits.ceiling
         if course and now - course.began >= self._limits.time_limit:
             raise Over(Ending.TIME_LIMIT)
         if now - self._since > PATIENCE.get(mode, math.inf):
@@ -277,19 +253,16 @@ class Supervisor(Component):
             outcome = course.outcome(self._now, over, self._monitor.motion)
             self._outputs += [*course.outbox, outcome]
         self._course = None
-        unsafe = over.ending in (Ending.HALTED, Ending.FAULT) and self.mode in (
-            Mode.ENABLED,
-            *ENGAGED,
-        )
         if self.mode is Mode.LATCHED:
             return
-        latch |= unsafe and self._limits.aircraft
+        if over.ending in (Ending.HALTED, Ending.FAULT) and self.mode in ALERT:
+            latch |= self._limits.aircraft
         self._enter(Mode.LATCHED if latch else Mode.IDLE, over.detail)
 
     def _enter(self, mode: Mode, reason: str = "") -> None:
         if mode is not self.mode:
             if self.mode not in (Mode.FLYING, Mode.HOLDING):
-                self._monitor.forget_orders()
+                self._monitor.start_afresh()
             self.mode, self._since = mode, self._now
         self._reason = reason
 

@@ -27,7 +27,7 @@ from vln_vehicle.wrappers.sensors import (
     read_image,
     read_quaternion,
     read_vector,
-)  # fmt: skip
+)
 
 T = TypeVar("T")
 EARTH_RADIUS = 6378137.0  # AirSim places each vehicle's home on a sphere
@@ -111,7 +111,8 @@ class AirSimRos:
         name = self._profile.lidar.format(name=self._link.lidar)
         lidar = self._feed(name, "sensor_msgs/msg/PointCloud2", read_cloud)
         self._follow(now)
-        lidar.poll(now, self._track.moving and lidar.stamp > -math.inf and bool(len(lidar.value)))
+        sees = lidar.stamp == -math.inf or len(lidar.value)
+        lidar.poll(now, viewpoint=self._track.viewpoint if sees else None)
         points, place = lidar.value @ self._profile.body, self._track.at(lidar.taken)
         return ranging.from_lidar(lidar.stamp, points, *place[:2], self._link)
 
@@ -164,7 +165,7 @@ class AirSimRos:
         self._fov = self._feed(name, "sensor_msgs/msg/CameraInfo", _read_fov)
         self._follow(now)
         self._fov.poll(now)
-        feed.poll(now, self._track.moving)
+        feed.poll(now, viewpoint=self._track.viewpoint)
         return feed
 
     def _shot(self, feed: Feed[Any], image: Any) -> tuple[Pose, Shot]:

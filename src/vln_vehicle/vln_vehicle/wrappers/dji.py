@@ -17,6 +17,7 @@ from vln_core.view import Shot
 from vln_vehicle import ranging
 from vln_vehicle.link import Link
 from vln_vehicle.wrappers import psdk
+from vln_vehicle.wrappers.cones import DJI_CONES, DJI_RANGE, Cones
 from vln_vehicle.wrappers.dji_telemetry import DjiTelemetry
 from vln_vehicle.wrappers.feed import Feed
 from vln_vehicle.wrappers.sensors import Place, Track, read_cloud, read_image, read_vector
@@ -37,7 +38,7 @@ class Dji(DjiTelemetry):
         }
         self._replies: dict[str, Any] = {}
         self._asked: dict[str, float] = {}
-        self._track = Track()
+        self._track, self._cones = Track(), Cones()
         self._command: Command = Release()
 
     def state(self, now: float) -> Motion:
@@ -58,7 +59,7 @@ class Dji(DjiTelemetry):
     def watch(self, now: float) -> float:
         video = self.feed(psdk.VIDEO, read_image)
         self._follow(now)
-        video.poll(now, self._track.moving)
+        video.poll(now, viewpoint=self._track.viewpoint)
         self._reply(psdk.STREAMING)
         if now - video.stamp > ASK_AGAIN and self._due(now, psdk.STREAMING, ASK_AGAIN):
             wanted = {"camera_source": 0, "start_stop": True, "decoded_output": True}
@@ -73,13 +74,13 @@ class Dji(DjiTelemetry):
     def scan(self, now: float, sensor: Ranging) -> Obstacles:
         pose = self._follow(now)
         if sensor == "lidar":
-            self._lidar.poll(now, self._track.moving)
+            self._lidar.poll(now, viewpoint=self._track.viewpoint)
             points, place = self._lidar.value, self._track.at(self._lidar.taken)
             return ranging.from_lidar(self._lidar.stamp, points, *place[:2], self._link)
         distances = self.feed("relative_obstacle_info", _read_distances)
-        near = distances.stamp > -math.inf and min(distances.value.values()) < ranging.DJI_RANGE
-        distances.poll(now, self._track.moving and near)
-        return ranging.from_distances(distances.stamp, pose.yaw, distances.value)
+        far = distances.stamp > -math.inf and min(distances.value.values()) >= DJI_RANGE
+        distances.poll(now, viewpoint=None if far else self._track.viewpoint)
+        return self._cones.read(distances.stamp, pose, distances.value)
 
     def send(self, command: Command) -> None:
         if self._command == Land() and command != Land():
@@ -151,7 +152,7 @@ class Dji(DjiTelemetry):
 
 
 def _read_distances(message: Any) -> dict[str, float] | None:
-    readings = {side: getattr(message, side) for side in ranging.DJI_CONES}
+    readings = {side: getattr(message, side) for side in DJI_CONES}
     working = [
         side for side in readings if getattr(message, f"{side}_health") and readings[side] >= 0
     ]

@@ -22,7 +22,7 @@ from vln_vehicle.wrappers.psdk import (
     STOPPED,
     TAKING_OFF,
     TOPICS,
-)  # fmt: skip
+)
 from vln_vehicle.wrappers.sensors import MOVING, read_fix, read_quaternion, read_vector
 
 T = TypeVar("T")

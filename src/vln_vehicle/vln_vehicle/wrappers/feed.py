@@ -10,10 +10,12 @@ import numpy as np
 
 from vln_core.bus import Bus
 from vln_core.errors import VehicleError
+from vln_core.frames import Matrix
 
 T = TypeVar("T")
 CLOCK_STEP = 5.0  # seconds; a queue this short cannot be so late, so the stamps' clock was set
 RATE_WINDOW = 2.0
+NEW_VIEW = 0.15  # metres after which no camera or ranging sensor says quite the same
 
 
 class Feed(Generic[T]):
@@ -31,7 +33,11 @@ class Feed(Generic[T]):
         self.taken = 0.0  # the value's own stamp, on the wrapper's clock
         self.news: list[T] = []  # the values of the last poll
         self._value: T | None = None
-        self._should_differ = False
+        self._frozen = False  # if it comes again
+        self._first: tuple[float, Matrix | None] = (
+            -math.inf,
+            None,
+        )  # when and from where it first came
         self._lag = self._began = math.inf
         self._polled, self._arrivals = 0.0, deque[float]()
 
@@ -54,8 +60,8 @@ class Feed(Generic[T]):
                 f"several vehicles publish {self.topic}; give each its own namespace"
             )
 
-    def poll(self, now: float, changing: bool = False) -> bool:
-        """Whether the value changed. With `changing`, it ought to from now on."""
+    def poll(self, now: float, changing: bool = False, viewpoint: Matrix | None = None) -> bool:
+        """Whether the value changed. It must if it is `changing`, or once `viewpoint` has."""
         self._lag += self._creep * (now - self._polled)
         self._polled, self.news, changed = now, [], False
         for message in self._take():
@@ -65,12 +71,15 @@ class Feed(Generic[T]):
                 continue
             self.news.append(value)
             taken = _seconds(message)
-            lateness = self._lateness(now - taken) if taken else 0.0
+            stamp = now - self._lateness(now - taken) if taken else now
             if not _same(value, self._value):
-                self._value, self._should_differ, changed = value, False, True
-            if not self._should_differ:
-                self.stamp, self.taken = now - lateness, taken
-        self._should_differ |= changing
+                self._value, self._frozen, changed = value, False, True
+                self._first = stamp, viewpoint
+            elif _apart(viewpoint, self._first[1]):
+                self._frozen, self.stamp = True, self._first[0]
+            if not self._frozen:
+                self.stamp, self.taken = stamp, taken
+        self._frozen |= changing
         while self._arrivals and self._arrivals[0] <= now - RATE_WINDOW:
             self._arrivals.popleft()
         return changed
@@ -83,6 +92,10 @@ class Feed(Generic[T]):
 
 def finite(*numbers: float) -> tuple[float, ...] | None:
     return numbers if math.isfinite(sum(numbers)) else None
+
+
+def _apart(a: Matrix | None, b: Matrix | None) -> bool:
+    return a is not None and b is not None and math.dist(a, b) > NEW_VIEW
 
 
 def _same(a: Any, b: Any) -> bool:

@@ -13,8 +13,8 @@ from vln_vehicle.wrappers.feed import finite
 
 FLOAT32 = 7  # in PointField
 KEPT = 64  # places, which is some three seconds
-MOVING, TURNING = 0.3, 0.1  # metres and radians a second, at which any sensor's view changes
-CREPT = 0.3  # metres, at any speed
+MOVING, RESTING = 0.3, 0.05  # metres a second
+ARM = 3.0  # metres from the vehicle at which a turn counts as a move
 
 
 def read_vector(vector: Any) -> tuple[float, ...] | None:
@@ -73,20 +73,18 @@ class Track:
 
     def __init__(self) -> None:
         self._times, self._places = deque[float](maxlen=KEPT), deque[Place](maxlen=KEPT)
-        self.moving, self._mark = False, np.zeros(3)
+        self._reckoned = np.zeros(3)  # from the velocity, which unlike GNSS does not wander
+        self.viewpoint = np.zeros(6)
 
     def add(self, time: float, place: Place, velocity: Point) -> None:
         if self._times and time < self._times[-1]:  # the clock was set back
             self._times.clear()
             self._places.clear()
-        self.moving = math.hypot(*velocity) > MOVING
-        if math.dist(place.position, self._mark) > CREPT:
-            self.moving, self._mark = True, place.position
-        if self._times:
-            if time == self._times[-1]:
-                return
-            turned = abs(place.body - self._places[-1].body).max()
-            self.moving |= turned > TURNING * (time - self._times[-1])
+        if self._times and time == self._times[-1]:
+            return
+        if self._times and math.hypot(*velocity) > RESTING:
+            self._reckoned += np.multiply(velocity, min(time - self._times[-1], 1))
+        self.viewpoint = np.append(self._reckoned, ARM * place.body[:, 0])
         self._times.append(time)
         self._places.append(place)
 
