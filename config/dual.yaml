@@ -6,6 +6,9 @@ high_vehicle: auto
 rehearsal: false       # true flies stand-ins for those vehicles, in the embedded simulator
 role: all              # or high, low or ground, each on its own computer
 network: loopback      # subnet lets other computers find the graph
+record: true
+bags: runs             # the folder in which each launch makes its bag
+rviz: false
 device: auto           # auto, cpu or cuda
 time_limit: auto       # seconds; auto is the time for 900 m
 namespace: ""

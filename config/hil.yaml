@@ -7,6 +7,9 @@ device: auto           # auto, cpu or cuda
 precision: auto        # auto, float32 or bfloat16
 namespace: ""
 network: loopback      # subnet lets other computers find the graph
+record: true
+bags: runs             # the folder in which each launch makes its bag
+rviz: false
 # instruction: Fly to the red church.   # fly this mission, then exit
 
 # The camera

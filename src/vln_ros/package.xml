@@ -14,6 +14,8 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>vln_core</exec_depend>
   <exec_depend>vln_msgs</exec_depend>
   <export><build_type>ament_python</build_type></export>

@@ -16,7 +16,7 @@ from vln_core.mission import Ending, Engage, Hold, Release
 from vln_core.safety_messages import Setpoint
 from vln_core.search_messages import Request, Waypoints
 from vln_msgs import msg
-from vln_ros.convert import to_ros
+from vln_ros.encode import to_ros
 from vln_sim.searches import searches
 from vln_sim.town import FIRST_UNSEEN
 from vln_tools.evaluate import search

@@ -10,7 +10,8 @@ from vln_core.frames import Pose
 from vln_core.mission import Ending, Engage, Hold, Land, MoveTo, Release, TakeOff, Velocity
 from vln_core.policy import Decision
 from vln_core.rasters import Raster
-from vln_ros.convert import from_ros, ros_type, to_ros
+from vln_ros.decode import from_ros
+from vln_ros.encode import ros_type, to_ros
 
 POSE = Pose(1 / 3, -2.0, 3.0, 0.1)
 

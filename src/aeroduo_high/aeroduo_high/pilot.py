@@ -43,6 +43,10 @@ class ModelGuide:
         self._model = self._checkpoint.model()
         self._device, dtype = runtime.place(self._model, settings.device)
         self._model.qwen.to(dtype)
+        self.provenance = {
+            "weights": self._checkpoint.digest,
+            "runtime": runtime.describe(self._device, dtype),
+        }
         blank = Raster(np.zeros((8, 8, 3), np.uint8), 0, 0, 1)
         level = blank._replace(values=np.zeros((8, 8), np.float32))
         self(Map(0, 0, blank, level, [(0, 0, 0)] * 2), "north")  # pay for the first call now
@@ -75,6 +79,7 @@ class Pilot(Component):
 
     def __init__(self, settings: PilotSettings, given: None = None) -> None:
         self._altitude, self._guide = settings.high_altitude, ModelGuide(settings)
+        self.provenance = self._guide.provenance
 
     def reset(self, mission: Mission) -> None:
         self._guide.check(mission.instruction)

@@ -58,6 +58,7 @@ class Detector(Component):
 
     def __init__(self, settings: DetectorSettings, given: Finder | None = None) -> None:
         self._settings, self._finder = settings, given or settings.load()
+        self.provenance = getattr(self._finder, "provenance", {})
 
     def reset(self, mission: Mission) -> None:
         self._finder.ask(prompt(mission.instruction))

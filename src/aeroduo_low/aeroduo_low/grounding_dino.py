@@ -5,7 +5,9 @@ from PIL import Image
 from transformers import AutoProcessor, GroundingDinoForObjectDetection
 
 from vln_core import runtime
+from vln_core.checkpoint import WEIGHTS, fetch
 from vln_core.errors import InputError
+from vln_core.provenance import digest
 from vln_core.view import Pixels
 
 WIDEST, TALLEST = 0.6, 0.5  # larger boxes are the scenery, as in the released code
@@ -21,7 +23,9 @@ class GroundingDino:
         except (OSError, ValueError) as error:
             reason = str(error).partition("\n")[0]
             raise InputError(f"cannot load GroundingDINO from '{name}': {reason}") from None
-        self._device, _ = runtime.place(self._model.eval(), device, "float32")
+        self._device, dtype = runtime.place(self._model.eval(), device, "float32")
+        weights = digest(fetch(name, WEIGHTS) / WEIGHTS)
+        self.provenance = {"weights": weights, "runtime": runtime.describe(self._device, dtype)}
 
     def ask(self, prompt: str) -> None:
         self._prompt = f"{prompt}."  # it was trained on phrases that end so

@@ -9,6 +9,7 @@ from vln_core.config import Config
 from vln_core.frames import wrap
 from vln_core.messages import Cloud, Motion, Wish
 from vln_core.mission import Velocity
+from vln_core.provenance import digest
 from vln_core.search_messages import Goal
 
 TURNING = 2.5  # radians a second, for each radian left to turn
@@ -36,6 +37,7 @@ class Navigator(Component):
         self._settings, self._count = settings, 0
         careful = settings.collision_free
         self._policy = policies.load(settings.navigator) if careful else policies.straight
+        self.provenance = {"weights": digest(policies.weights_of(settings.navigator))}
         self._fly(np.ones((1, 3), np.float32), np.ones(3), np.ones(3))  # compile before flying
 
     def step(self, now: float, inputs: Inputs) -> list[Wish]:

@@ -63,6 +63,11 @@ def straight(points: Floats, goal: Matrix, velocity: Matrix, limit: float) -> Ma
     return rays.straight(goal, limit)
 
 
+def weights_of(name: str) -> Path:
+    theirs = name.endswith(NAVRL_SUFFIX)
+    return Path(name).expanduser() if theirs else NavigatorCheckpoint(name).folder / WEIGHTS
+
+
 def load(name: str) -> VelocityPolicy:
     if name.endswith(NAVRL_SUFFIX):
         from aeroduo_low.navrl import NavRL

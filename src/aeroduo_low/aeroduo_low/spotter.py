@@ -32,7 +32,11 @@ class SpotterNetwork(nn.Module):
 class Spotter:
     def __init__(self, checkpoint: SpotterCheckpoint, device: str) -> None:
         self._checkpoint, self._model = checkpoint, checkpoint.model()
-        self._device, _ = runtime.place(self._model, device, "float32")
+        self._device, dtype = runtime.place(self._model, device, "float32")
+        self.provenance = {
+            "weights": checkpoint.digest,
+            "runtime": runtime.describe(self._device, dtype),
+        }
         self.ask("car")
         self(np.zeros((96, 192, 3), np.uint8))  # pay for the first call now
 

@@ -29,6 +29,7 @@ class PolicySettings(Config):
         policy = LightVLNPolicy(
             checkpoint.model(), checkpoint.tokenizer, self.device, self.precision
         )
+        policy.provenance["weights"] = checkpoint.digest
         policy.warm_up()
         return policy
 
@@ -39,6 +40,7 @@ class Decider(Component):
 
     def __init__(self, settings: PolicySettings, given: Policy | None = None) -> None:
         self._policy = given or settings.load()
+        self.provenance = getattr(self._policy, "provenance", {})
 
     def reset(self, mission: Mission) -> None:
         self._policy.reset([mission.instruction])

@@ -1,5 +1,6 @@
 """LightVLN as a `Policy`, on the tuned path."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,6 +32,7 @@ class LightVLNPolicy:
         model.eval().to(dtype).head.float()
         if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
             _pack(model, dtype)
+        self.provenance = {"runtime": runtime.describe(self.device, dtype)}
         self._graphs: dict[torch.Size, runtime.Step] = {}
 
     @torch.inference_mode()
@@ -38,6 +40,7 @@ class LightVLNPolicy:
         on_gpu = self.device.type == "cuda"
         limit = self.model.config.max_tokens
         encodings = [language.encode(self._tokenizer, text, limit) for text in instructions]
+        self._words = list(map(language.word_numbers, instructions, encodings))
         padded = language.pad(encodings, BUCKET if on_gpu else 1)
         self._instruction = self.model.read(
             *(torch.as_tensor(a, device=self.device) for a in padded)
@@ -56,10 +59,25 @@ class LightVLNPolicy:
         batch = torch.from_numpy(np.stack(frames))
         results, *self._history = self._run(batch, *self._instruction, *self._history)
         actions = self.model.actions
+        split = 1 + len(actions), 1 + len(actions) + math.prod(self.model.config.grid)
         return [
-            Decision(actions[int(index)], rest[: len(actions)], rest[len(actions) :])
-            for index, *rest in results.tolist()
-        ]
+            Decision(
+                actions[int(row[0])], row[1 : split[0]], row[split[0] : split[1]],
+                np.bincount(words, row[split[1] :][: len(words)]).astype(np.float32).tolist(),
+            )
+            for row, words in zip(results.tolist(), self._words, strict=True)
+        ]  # fmt: skip
+
+    @torch.inference_mode()
+    def follow(self, frame: Pixels, taken: int) -> Decision:
+        """Decide for one flight, but remember the action whose id is `taken`."""
+        before = History(*(part.clone() for part in self._history))
+        [decision], ids = self.act([frame]), [action.id for action in self.model.actions]
+        if decision.action.id != taken and taken in ids:
+            features = self.model.encoder(torch.tensor(frame[None], device=self.device))
+            action = torch.tensor([ids.index(taken)], device=self.device)
+            self._history = self.model.remember(before, features, action)
+        return decision
 
     def step(self, frames: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         """Tensors in and out. All results share one, so that a GPU is waited for only once."""
@@ -67,7 +85,8 @@ class LightVLNPolicy:
         action, output, history = self.model(
             frames, Instruction(*state[:split]), History(*state[split:])
         )
-        scores = output.logits.softmax(dim=-1), output.patch_scores.float().softmax(dim=-1)
+        logits = output.logits, output.patch_scores, output.word_scores
+        scores = (each.float().softmax(dim=-1) for each in logits)
         return torch.cat([action[:, None], *scores], dim=1), *history
 
     def warm_up(self) -> None:

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from vln_core.config import Config, read_text
 from vln_core.errors import InputError
 from vln_core.files import atomic
+from vln_core.provenance import digest
 
 if TYPE_CHECKING:  # launch files read cards, and should not wait for torch
     from torch import nn
@@ -68,6 +69,10 @@ class Checkpoint(Generic[M]):
     @property
     def can_fly(self) -> bool:
         return any(done.steps and done.stage in self.FINAL_STAGES for done in self.card.training)
+
+    @property
+    def digest(self) -> str:
+        return digest(self.folder / WEIGHTS)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -1,6 +1,6 @@
 """Components hold the algorithms; a host feeds one, in the same way under every runner."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from vln_core.config import Config
@@ -38,7 +38,9 @@ class Component:
     outputs: ClassVar[tuple[type[Message], ...]]
     triggers: ClassVar[tuple[type[Message], ...] | None] = None  # by default, every input
     always: ClassVar[bool] = False  # it steps between missions too
+    senses: ClassVar[bool] = False  # its outputs come from a vehicle, so it cannot be replayed
     rate: float = 0.0
+    provenance: Mapping[str, str] = {}  # its model's `weights` and `runtime`
 
     def __init__(self, settings: Any, given: Any = None) -> None:
         """`given` is its vehicle, or a model in place of the one that the settings name."""

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 _EXTRAS = {
     "sim": ("embreex", "llvmlite", "numba", "scipy"),
     "aeroduo": ("llvmlite", "numba", "transformers"),
+    "bags": ("cv2",),
     "train": ("accelerate", "gymnasium", "peft", "stable_baselines3"),
     "dev": ("dijkstra3d", "pyastar2d"),
 }

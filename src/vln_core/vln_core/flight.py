@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from vln_core.episode import Episode
 from vln_core.files import write_text
@@ -15,6 +16,7 @@ from vln_core.mission import Ending
 class Flight:
     episode: Episode
     outcome: Outcome
+    story: dict[str, Any] | None = None  # as the report shows it
 
 
 def write_flights(path: Path, flights: Iterable[Flight]) -> None:

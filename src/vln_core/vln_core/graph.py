@@ -19,13 +19,12 @@ NAMESPACE = r"^/?([A-Za-z][A-Za-z0-9_]*(/[A-Za-z][A-Za-z0-9_]*)*)?$"
 
 @dataclass(frozen=True)
 class Node:
-    """Every node is critical: when one ends, the graph ends."""
-
     package: str
     name: str  # also its executable, which is the module `package.nodes.name`
     settings: Any  # a Config
     component: type[Component] | None = None  # the others have no part in a local run
     final: bool = False  # its clean exit is the graph's
+    critical: bool = True  # when it ends, the graph ends
     drone: str = ""  # its namespace within the graph's
     latency: float = 0.0  # seconds that the local runner delays its outputs by
     pulses: tuple[str, ...] = ()  # the drones that hold unless they keep hearing from it
@@ -43,7 +42,10 @@ class Graph:
     drones: tuple[str, ...] = ("",)  # the first one's outcome is the mission's
     real: bool = False  # it may move an aircraft, so it alone runs in the flight domain
     network: str = "loopback"
-    apart: bool = False  # it is one part, and the others are launched elsewhere
+    mark: int = 0  # which its messages carry; by default each launch draws its own
+    journal: str = ""  # the name of its recorder
+    simulated_time: bool = False
+    rviz: Path | None = None  # a configuration to open RViz with
 
 
 class System(Config):

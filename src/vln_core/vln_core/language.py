@@ -1,6 +1,7 @@
 """Instructions to tokens, refusing what a model could only guess at."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -52,6 +53,12 @@ def encode(
         more = f" and {len(words) - WORDS_NAMED} more words" if len(words) > WORDS_NAMED else ""
         raise InputError(f"this model does not know {named}{more}; reword the instruction")
     return encoding
+
+
+def word_numbers(instruction: str, encoding: Encoding) -> list[int]:
+    """For each token, which word of `instruction.split()` it ends in."""
+    starts = [word.start() for word in re.finditer(r"\S+", instruction)]
+    return [max(bisect_left(starts, end) - 1, 0) for _, end in encoding.offsets]
 
 
 def pad(

@@ -37,10 +37,27 @@ def score(flight: Flight) -> Scores:
         "spl": success * shortest / max(shortest, length(path)),
         "ne": errors[-1],
         "ending": outcome.ending.value,
+        "cause": "" if success else _cause(flight, path, min(errors) <= SUCCESS_RADIUS),
         "steps": len(outcome.actions),
         "vetoes": outcome.vetoes,
         **extra,
     }
+
+
+def _cause(flight: Flight, path: Sequence[Point], was_near: bool) -> str:
+    ending = flight.outcome.ending
+    if ending is Ending.COLLISION:
+        return "collision"
+    if ending not in (Ending.STOPPED, Ending.STEP_LIMIT, Ending.TIME_LIMIT):
+        return "infrastructure"
+    if was_near:
+        return "passed the goal"
+    if ending is not Ending.STOPPED:
+        return "timeout"
+    on_the_way = any(
+        math.dist(path[-1], point) <= SUCCESS_RADIUS for point in flight.episode.reference
+    )
+    return "stopped early" if on_the_way else "wrong landmark"
 
 
 def wilson(successes: int, trials: int) -> tuple[float, float]:

@@ -11,6 +11,7 @@ class Decision(NamedTuple):
     action: Action
     probabilities: Sequence[float] = ()  # in the action space's order
     attention: Sequence[float] = ()  # over the frame's patches, row by row
+    words: Sequence[float] = ()  # over the instruction, split at white space
 
 
 class Policy(Protocol):

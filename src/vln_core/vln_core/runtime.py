@@ -51,6 +51,13 @@ def place(
     return chosen, torch.bfloat16 if half else torch.float32
 
 
+def describe(device: torch.device, dtype: torch.dtype) -> str:
+    """All of the runtime that can change a model's last bits."""
+    gpu = device.type == "cuda"
+    where = torch.cuda.get_device_name(device) if gpu else f"cpu × {torch.get_num_threads()}"
+    return f"{where}, {str(dtype).removeprefix('torch.')}, torch {torch.__version__}"
+
+
 class CudaGraph:
     """A step recorded once for inputs of fixed shapes, and replayed as a single launch.
 

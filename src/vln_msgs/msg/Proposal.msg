@@ -5,5 +5,6 @@ int16 action             # the dataset's own id; 0 stops
 string name
 float32[] probabilities  # in the action space's order
 float32[] attention      # over the frame's patches, row by row
+float32[] words          # over the instruction, split at white space: what the history selected
 Command command
 float32 seconds          # spent in the model

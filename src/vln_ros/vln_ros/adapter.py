@@ -11,7 +11,8 @@ from vln_core.component import Component, Host
 from vln_core.messages import Abort, Message, Start
 from vln_core.mission import Ending
 from vln_core.safety_messages import Mode, Status
-from vln_ros.node import GraphNode, run
+from vln_ros.journal import Entry
+from vln_ros.node import GraphNode, manifest, run
 
 _LEVELS = {Mode.HOLDING: DiagnosticStatus.WARN, Mode.LATCHED: DiagnosticStatus.ERROR}
 
@@ -26,7 +27,10 @@ def run_component(
             settings = node.settings(kind.Settings)
             if vehicle := connect(settings):
                 stack.enter_context(closing(vehicle))
-            _host(node, stack.enter_context(closing(kind(settings, vehicle))))
+            component = stack.enter_context(closing(kind(settings, vehicle)))
+            facts = {"settings": settings.model_dump(), "provenance": component.provenance}
+            node.journal.note(manifest(node.path, **facts))
+            _host(node, component)
 
     run(name, serve)
 
@@ -34,17 +38,21 @@ def run_component(
 def _host(node: GraphNode, component: Component) -> None:
     host, health = Host(component), node.health
 
-    def step(message: Message | None = None) -> None:
-        began = time.monotonic()
+    def step(message: Message | None = None, consumed: Entry | None = None) -> None:
+        began, now, produced = time.perf_counter(), node.now(), []
         if isinstance(message, Start):
             health.report(DiagnosticStatus.OK, "running")
-        for output in host.step(began, message):
-            node.publish(output, node.drone)
+        for output in host.step(now, message):
+            produced.append(node.send(output, node.drone))
             if isinstance(output, Status):
                 health.report(_LEVELS.get(output.mode, DiagnosticStatus.OK), str(output))
             elif isinstance(output, Abort) and output.ending is Ending.FAULT:
                 health.report(DiagnosticStatus.ERROR, output.detail)
-        health.stepped(time.monotonic() - began)
+        health.stepped(seconds := time.perf_counter() - began)
+        if not component.senses:
+            node.journal.step(now, seconds, consumed, produced)
+        elif produced:
+            node.journal.step(now, seconds, None, produced)
 
     def tick() -> None:
         health.tick(1 / component.rate)
@@ -53,7 +61,7 @@ def _host(node: GraphNode, component: Component) -> None:
     for output in (Abort,) + component.outputs:
         node.advertise(output, node.drone)
     for source in (Start,) + component.inputs:
-        node.subscribe(source, node.drone, step)
+        node.receive(source, node.drone, step)
     if component.rate:
         node.ros.create_timer(1 / component.rate, tick)
     node.spin()

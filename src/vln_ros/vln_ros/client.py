@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from std_srvs.srv import Trigger
 
 from vln_core.errors import InputError, VehicleError
 from vln_core.graph import NAMESPACE
@@ -15,10 +16,12 @@ from vln_core.messages import Message, Outcome, Progress
 from vln_core.safety_messages import Operate
 from vln_msgs.action import Navigate
 from vln_ros.contexts import private_node
-from vln_ros.convert import from_ros, ros_type
+from vln_ros.decode import from_ros
 from vln_ros.domains import discovery, simulation_domain
+from vln_ros.encode import ros_type
+from vln_ros.names import NAVIGATE, topic
 from vln_ros.operator import tell
-from vln_ros.topics import NAVIGATE, qos, topic
+from vln_ros.qos import qos
 
 M = TypeVar("M", bound=Message)
 ANSWER = 10.0  # seconds for the mission node to take or cancel a goal
@@ -97,6 +100,15 @@ class MissionClient:
         """Let an aircraft fly this mission, once, within ten seconds. Gives `fly` its permit."""
         word = Operate(0, "enable", 0, instruction, take_off)
         return tell(word, [self.domain], self.namespace, self._network)[0]
+
+    def trigger(self, service: str) -> str:
+        """Call a std_srvs/Trigger in the graph, and give its message."""
+        client = self.node.create_client(Trigger, service)
+        if self.wait(client.service_is_ready, ANSWER):
+            reply = client.call_async(Trigger.Request())
+            if self.wait(reply.done, ANSWER):
+                return str(reply.result().message)
+        raise InputError(f"nothing answers {client.srv_name}; check ROS_DOMAIN_ID and --namespace")
 
     def cancel(self) -> None:
         """Ask to end the mission under way; `fly` then returns its outcome."""

@@ -10,7 +10,8 @@ from vln_core.graph import Graph, Node
 from vln_core.resources import share
 from vln_ros.domains import discovery, flight_domain, simulation_domain
 
-MARKS = 2**30  # a launch draws one of these; above them is the mark of parts launched apart
+MARKS = 2**30  # a launch draws one of these
+APART = MARKS + 1  # the mark that parts share, when each is launched on its own computer
 
 
 def domain_of(graph: Graph) -> int:
@@ -22,10 +23,10 @@ def large_images() -> dict[str, str]:
     return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(share("vln_ros") / "config/large_images.xml")}
 
 
-def environment(graph: Graph, node: Node) -> dict[str, str]:
+def environment(graph: Graph, node: Node | None = None) -> dict[str, str]:
     return {
         **discovery(graph.network),
-        **(large_images() if node.large_images else {}),
+        **(large_images() if node and node.large_images else {}),
         "ROS_DOMAIN_ID": str(domain_of(graph)),
         "OPENBLAS_NUM_THREADS": "1",  # numpy's idle threads would spin on the policy's cores
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get(
@@ -36,17 +37,23 @@ def environment(graph: Graph, node: Node) -> dict[str, str]:
 
 def ros_arguments(graph: Graph) -> list[tuple[Node, list[str]]]:
     """Each node, and what follows `--ros-args` on its command line."""
-    mark, commands = MARKS + 1 if graph.apart else 1 + secrets.randbelow(MARKS), []
+    mark, commands = graph.mark or 1 + secrets.randbelow(MARKS), []
     for node in graph.nodes:
         namespace = "/".join(filter(None, [graph.namespace.strip("/"), node.drone]))
         arguments = ["-r", f"__ns:=/{namespace}"]
         ours = {"graph": mark, "drone": node.drone, "pulses": node.pulses}
+        ours |= {"journal": graph.journal * node.critical, "use_sim_time": graph.simulated_time}
         values = {name: value for name, value in ours.items() if value}
         for name, value in flattened(values | node.settings.model_dump(exclude_defaults=True)):
             # ROS reads each value as YAML. As JSON, a user's text stays text whatever is in it.
             arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         commands.append((node, arguments))
     return commands
+
+
+def rviz_command(graph: Graph) -> list[str]:
+    remaps = f"__ns:=/{graph.namespace.strip('/')}", "/tf:=tf"
+    return ["rviz2", "-d", str(graph.rviz), "--ros-args", "-r", remaps[0], "-r", remaps[1]]
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -65,4 +72,5 @@ def exit_status(node: Node, code: int) -> int:
 
 def obituary(node: Node, code: int) -> str:
     cause = f"signal {-code}" if code < 0 else f"status {code}"
-    return f"the {node.path} node ended with {cause}, so the graph has stopped"
+    effect = "so the graph has stopped" if node.critical else "and the flight goes on without it"
+    return f"the {node.path} node ended with {cause}, {effect}"

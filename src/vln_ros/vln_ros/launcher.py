@@ -9,7 +9,7 @@ from contextlib import suppress
 from vln_core.errors import NodeError
 from vln_core.graph import Graph, Node
 from vln_core.processes import die_with_parent
-from vln_ros.commands import environment, exit_status, obituary, ros_arguments
+from vln_ros.commands import environment, exit_status, obituary, ros_arguments, rviz_command
 
 GRACE = 5.0  # seconds for nodes to hold the vehicle and leave DDS
 
@@ -24,16 +24,21 @@ class Launcher:
         level = ["--log-level", "warn"] * self._quiet
         for node, arguments in ros_arguments(self._graph):
             module = f"{node.package}.nodes.{node.name}"
-            process = subprocess.Popen(
-                [sys.executable, "-m", module, "--ros-args", *arguments, *level],
-                env={**os.environ, **environment(self._graph, node), **self._domain},
-                stdin=subprocess.DEVNULL,
-                stdout=sys.__stderr__,  # stdout is for a command's result
-                start_new_session=True,  # Ctrl-C reaches only us, and we stop the nodes
-                preexec_fn=die_with_parent,
-            )
-            self.processes.append((node, process))
+            self._start(node, [sys.executable, "-m", module, "--ros-args", *arguments, *level])
+        if self._graph.rviz:
+            self._start(Node("rviz2", "rviz2", None, critical=False), rviz_command(self._graph))
         return self
+
+    def _start(self, node: Node, command: list[str]) -> None:
+        process = subprocess.Popen(
+            command,
+            env={**os.environ, **environment(self._graph, node), **self._domain},
+            stdin=subprocess.DEVNULL,
+            stdout=sys.__stderr__,  # stdout is for a command's result
+            start_new_session=True,  # Ctrl-C reaches only us, and we stop the nodes
+            preexec_fn=die_with_parent,
+        )
+        self.processes.append((node, process))
 
     def __exit__(self, *_: object) -> None:
         self.stop()
@@ -51,7 +56,9 @@ class Launcher:
     def running(self) -> bool:
         """False once the graph has finished its work. Raises `NodeError` if a node has failed."""
         for node, process in self.processes:
-            if (code := process.poll()) is not None:
+            if process.returncode is None and process.poll() and not node.critical:
+                print(obituary(node, process.poll() or 0), file=sys.stderr)
+            if node.critical and (code := process.returncode) is not None:
                 if status := exit_status(node, code):
                     raise NodeError("" if status == 2 else obituary(node, code), status)
                 return False

@@ -1,17 +1,23 @@
 """What every executable does alike: parameters, topics, readiness, health, and ending quietly."""
 
+import json
+import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import Any, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.serialization import deserialize_message, serialize_message
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
@@ -20,17 +26,28 @@ from vln_core.errors import InputError, NodeError, VehicleError
 from vln_core.graph import PULSE_PERIOD
 from vln_core.messages import Message
 from vln_core.processes import die_with_parent, keep_freed_memory
+from vln_core.provenance import machine
 from vln_core.safety_messages import Operate, Pulse
 from vln_ros.commands import flattened
-from vln_ros.convert import from_ros, ros_type, to_ros
+from vln_ros.decode import from_ros
+from vln_ros.encode import ros_type, to_ros, type_name
 from vln_ros.health import Health
-from vln_ros.topics import DIAGNOSTICS, QOS, READY, qos, topic
+from vln_ros.journal import Entry, Journal
+from vln_ros.names import BAG_VERSION, DIAGNOSTICS, MANIFESTS, READY, stored, topic
+from vln_ros.qos import QOS, qos
 
 C = TypeVar("C", bound=Config)
 M = TypeVar("M", bound=Message)
 MISSIONS = 2**32  # a mission's id is its graph's mark times this, plus its number
 HEALTH_PERIOD = 0.5  # its timer also lets Python see signals
-_NOT_SETTINGS = {"graph", "drone", "pulses", "use_sim_time", "start_type_description_service"}
+_NOT_SETTINGS = {
+    "graph",
+    "drone",
+    "pulses",
+    "journal",
+    "use_sim_time",
+    "start_type_description_service",
+}
 
 
 class GraphNode:
@@ -43,6 +60,7 @@ class GraphNode:
         self.drone = str(self._given.get("drone", ""))
         self.path = f"{self.drone}/{name}".lstrip("/")
         self.health = Health(self.path)
+        self.journal = Journal(str(self._given.get("journal", "")), self.path)
         self._root = self.ros.get_namespace().removesuffix(self.drone).rstrip("/")
         self._publishers: dict[tuple[type[Message], str], Publisher] = {}
         if self.graph:
@@ -68,44 +86,75 @@ class GraphNode:
         name = f"{self._root}/{topic(kind, drone)}"
         self._publishers[kind, drone] = self.ros.create_publisher(ros_type(kind), name, qos(kind))
 
-    def publish(self, message: Message, drone: str) -> None:
-        converted = to_ros(message)
+    def send(self, message: Message, drone: str) -> Entry:
+        """Publish it, and give it as a journal keeps it."""
+        kind, converted = type(message), to_ros(message)
         if getattr(converted, "mission", None) == 0:
             converted.mission = self.graph * MISSIONS
-        self._publishers[type(message), drone].publish(converted)
+        self._publishers[kind, drone].publish(data := serialize_message(converted))
+        return stored(kind, drone), type_name(type(converted)), data
 
-    def subscribe(self, kind: type[M], drone: str, receive: Callable[[M], None]) -> None:
-        def convert(message: Message) -> None:
+    def publish(self, message: Message, drone: str) -> None:
+        self.journal.note(self.send(message, drone))
+
+    def receive(self, kind: type[M], drone: str, hear: Callable[[M, Entry], None]) -> None:
+        ros, name = ros_type(kind), stored(kind, drone)
+
+        def convert(data: bytes) -> None:
+            message = deserialize_message(data, ros)
             if kind is Operate or message.mission // MISSIONS == self.graph:
-                receive(from_ros(kind, message))
+                hear(from_ros(kind, message), (name, type_name(ros), data))
 
-        name = f"{self._root}/{topic(kind, drone)}"
-        self.ros.create_subscription(ros_type(kind), name, convert, qos(kind))
+        live = f"{self._root}/{topic(kind, drone)}"
+        self.ros.create_subscription(ros, live, convert, qos(kind), raw=True)
+
+    def subscribe(self, kind: type[M], drone: str, hear: Callable[[M], None]) -> None:
+        self.receive(kind, drone, lambda message, _: hear(message))
+
+    def now(self) -> float:
+        if self._given.get("use_sim_time"):
+            return float(self.ros.get_clock().now().nanoseconds / 1e9)
+        return time.monotonic()
 
     def log(self, text: str) -> None:
         self.ros.get_logger().info(text)
 
-    def spin(self, until: Callable[[], object] = lambda: False) -> None:
-        """Say that this node is ready, and serve it."""
+    def await_ready(self, paths: Sequence[str], then: Callable[[], object]) -> None:
+        awaited = {f"{self.graph} {path}" for path in paths}
+
+        def hear(message: String) -> None:
+            if message.data in awaited:
+                awaited.remove(message.data)
+                if not awaited:
+                    then()
+
+        self.ros.create_subscription(String, f"{self._root}/{READY}", hear, QOS)
+
+    def start(self) -> None:
+        """Say that this node is ready, and begin to report its health."""
         ready = self.ros.create_publisher(String, f"{self._root}/{READY}", QOS)
         diagnostics = self.ros.create_publisher(DiagnosticArray, f"{self._root}/{DIAGNOSTICS}", 1)
 
         def report() -> None:
             array = DiagnosticArray(status=[self.health.status()])
             array.header.stamp = self.ros.get_clock().now().to_msg()
-            diagnostics.publish(array)
+            diagnostics.publish(data := serialize_message(array))
+            self.journal.note((f"/{DIAGNOSTICS}", type_name(DiagnosticArray), data))
 
-        self.ros.create_timer(HEALTH_PERIOD, report)
-        executor, over = SingleThreadedExecutor(), threading.Event()
-        executor.add_node(self.ros)
+        self.ros.create_timer(HEALTH_PERIOD, report, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(self.ros)
+        ready.publish(String(data=f"{self.graph} {self.path}"))
+
+    def spin(self, until: Callable[[], object] = lambda: False) -> None:
         for drone in (drones := self._given.get("pulses", [])):
             self.advertise(Pulse, drone)
-        pulse = threading.Thread(target=self._pulse, args=(drones, over))
+        pulse = threading.Thread(target=self._pulse, args=(drones, over := threading.Event()))
         try:
             pulse.start()
-            ready.publish(String(data=f"{self.graph} {self.path}"))
+            self.start()
             while not until():
-                executor.spin_once()
+                self.executor.spin_once()
         finally:
             over.set()
             pulse.join()
@@ -114,7 +163,18 @@ class GraphNode:
         """From a thread, so that a slow model is not taken for a frozen process."""
         while drones and not over.wait(PULSE_PERIOD):
             for drone in drones:
-                self.publish(Pulse.of(self.name), drone)
+                self.send(Pulse.of(self.name), drone)
+
+
+def manifest(node: str, **facts: Any) -> Entry:
+    """What replay must know of a node, or with no name, of the launch."""
+    facts = {
+        "version": BAG_VERSION,
+        "node": node,
+        "machine": machine(),
+        "folder": os.getcwd(),
+    } | facts
+    return MANIFESTS, type_name(String), serialize_message(String(data=json.dumps(facts)))
 
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:
@@ -123,7 +183,8 @@ def run(name: str, serve: Callable[[GraphNode], None]) -> None:
         _on_signals(_interrupt)
         # rclpy's own handlers would shut ROS down before a node could brake its vehicle.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        serve(GraphNode(name))
+        with closing((node := GraphNode(name)).journal):
+            serve(node)
     except KeyboardInterrupt:
         pass
     except (InputError, VehicleError, NodeError) as error:

@@ -14,9 +14,10 @@ from rclpy.executors import SingleThreadedExecutor
 from vln_core.errors import InputError, VehicleError
 from vln_core.safety_messages import Operate, Status
 from vln_ros.contexts import private_node
-from vln_ros.convert import from_ros, ros_type, to_ros
+from vln_ros.decode import from_ros
 from vln_ros.domains import discovery
-from vln_ros.topics import qos
+from vln_ros.encode import ros_type, to_ros
+from vln_ros.qos import qos
 
 DISCOVERY = 1.5  # seconds in which every supervisor that can be found is
 PATIENCE = 5.0

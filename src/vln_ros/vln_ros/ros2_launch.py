@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node as RosNode
 
 from vln_core.errors import NodeError
 from vln_core.graph import Graph, Node, System
 from vln_ros import launch_files
-from vln_ros.commands import environment, exit_status, obituary, ros_arguments
+from vln_ros.commands import environment, exit_status, obituary, ros_arguments, rviz_command
 
 
 def describe(system: type[System], file: str) -> LaunchDescription:
@@ -26,7 +26,12 @@ def describe(system: type[System], file: str) -> LaunchDescription:
             typed = launch_files.parse_arguments(context.argv)
             given |= {name: text for name, text in typed.items() if not name.startswith("launch-")}
         graph = system.from_arguments(given).graph()
-        return [_action(graph, node, arguments) for node, arguments in ros_arguments(graph)]
+        actions = [_action(graph, node, arguments) for node, arguments in ros_arguments(graph)]
+        if graph.rviz:
+            actions.append(
+                ExecuteProcess(cmd=rviz_command(graph), additional_env=environment(graph))
+            )
+        return actions
 
     declarations = [
         DeclareLaunchArgument(name, default_value=defaults[name], description=field.description)
@@ -37,7 +42,7 @@ def describe(system: type[System], file: str) -> LaunchDescription:
 
 def _action(graph: Graph, node: Node, arguments: list[str]) -> RosNode:
     def on_exit(event: Any, context: LaunchContext) -> list[Shutdown]:
-        if context.is_shutdown:
+        if context.is_shutdown or not node.critical:
             return []
         if status := exit_status(node, event.returncode):
             # Only an exception makes `ros2 launch` exit with a failure.

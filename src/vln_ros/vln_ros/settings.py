@@ -1,6 +1,7 @@
-"""The mission node's parameters, apart from it so that graphs can be described without rclpy."""
+"""Our own nodes' parameters, apart from them so that graphs can be described without rclpy."""
 
 from vln_core.config import Config
+from vln_core.view import View
 
 
 class MissionSettings(Config):
@@ -13,3 +14,17 @@ class MissionSettings(Config):
     stay: bool = False
     """Do not exit after it."""
     greeting: str = "send one with `vln fly`"
+
+
+class RecorderSettings(Config):
+    name: str
+    """What the nodes' journals find it by."""
+    bag: str = ""
+    """The folder to make. Without one, it only serves viewers."""
+    system: str = ""
+    arguments: str = "{}"
+    """The launch's, as JSON."""
+    teleports: bool = False
+    view: View = View()
+    """Of `Frame`s."""
+    fence: list[float] = []

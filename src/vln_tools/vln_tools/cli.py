@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -259,6 +260,7 @@ def evaluate(
     control: Annotated[
         Control | None, Option(help="Black frames, or others' instructions.")
     ] = None,
+    controls: Annotated[bool, Option("--controls", help="Fly both of those besides.")] = False,
     protocol: Literal["strict"] = "strict",
     checkpoint: Chosen = None,
     settings: Settings = None,
@@ -280,7 +282,91 @@ def evaluate(
     trial = Trial(agent, control, _arguments(system, checkpoint, settings), link_loss, link_delay)
     task = import_module(f"vln_tools.evaluate.{_KINDS[system]}")
     task.check(trial, chosen)
-    output.show(record(trial, fly(task.build, trial, chosen, jobs), folder), json)
+    if controls and (control or agent != "model"):
+        raise InputError("--controls goes with the model, and without --control")
+    flights, summaries = fly(task.build, trial, chosen, jobs), {}
+    for name in get_args(Control):
+        (folder / name / "scores.json").unlink(
+            missing_ok=True
+        )  # after --force, it is another run's
+        if controls:
+            other = replace(trial, control=name)
+            summaries[name] = record(other, fly(task.build, other, chosen, jobs), folder / name)[0][
+                "summary"
+            ]
+    output.show(record(trial, flights, folder, summaries), json)
+
+
+@app.command()
+def replay(
+    bag: Annotated[Path, Argument(help="A bag's folder or file, ours or anyone's.")],
+    checkpoint: Chosen = None,
+    instruction: Annotated[str | None, Option(help="What would it have done on this?")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME:=VALUE", help="Change a parameter.")
+    ] = None,
+    mapper: Annotated[bool, Option("--map", help="Run the mapper over its pictures.")] = False,
+    topic: Annotated[list[str] | None, Option(help="Which to read, if several fit.")] = None,
+    every: Annotated[float, Option(min=0, help="Seconds between pictures, in others' bags.")] = 1,
+    out: Annotated[Path | None, Option(help="For --map; by default, in runs/.")] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Feed a bag through the same code again. Exits with 1 on a divergence or a gap."""
+    from vln_ros.launch_files import parse_arguments
+    from vln_tools import output
+    from vln_tools.replay import exact, foreign
+    from vln_tools.replay.log import Log
+
+    log, changes = Log(bag), parse_arguments(settings or [])
+    if mapper:
+        result = foreign.survey(log.bag, topic or [], changes, output.folder_for("map", out, force))
+    elif log.is_ours() and not topic:
+        result = exact.run(log, changes, checkpoint, instruction)
+    elif instruction is None:
+        raise InputError("to run over this bag's pictures, pass --instruction TEXT or --map")
+    else:
+        changes |= {"checkpoint": checkpoint} if checkpoint else {}
+        result = foreign.decide(log.bag, topic or [], instruction, every, changes)
+    output.show(result, json)
+    raise typer.Exit(0 if result[0]["ok"] else 1)
+
+
+@app.command()
+def pause(namespace: Namespace = "", json: Json = False) -> None:
+    """Pause replay.launch.py, or go on."""
+    from vln_ros.client import MissionClient
+    from vln_tools import output
+    from vln_tools.replay.graph import PAUSE
+
+    with closing(MissionClient(namespace)) as client:
+        state = client.trigger(PAUSE)
+    output.show(({"paused": state == "paused"}, state), json)
+
+
+@app.command()
+def report(
+    paths: Annotated[list[Path], Argument(help="A bag, or evaluations to set side by side.")],
+    mission: Annotated[int | None, Option(min=1, help="Only this one of a bag's.")] = None,
+    out: Annotated[
+        Path | None, Option(help="An .html file or a folder; by default, in runs/.")
+    ] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Write one page that shows a flight or an evaluation, and needs nothing else."""
+    from vln_core.files import refuse_to_overwrite
+    from vln_tools import output
+    from vln_tools.report import page
+
+    file = (
+        out
+        if out and out.suffix == ".html"
+        else (out or output.folder_for("report", None)) / page.PAGE
+    )
+    refuse_to_overwrite(file, force)
+    page.write(file, page.of_paths(paths, mission))
+    output.show(({"report": str(file)}, str(file)), json)
 
 
 @app.command()

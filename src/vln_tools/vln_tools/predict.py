@@ -1,7 +1,8 @@
 """`vln predict`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -15,28 +16,36 @@ from vln_tools.output import Result, table, track
 
 
 def run(images: Sequence[Path], instruction: str, name: str, device: str) -> Result:
-    checkpoint = LightVLNCheckpoint.for_flight(name)
+    settings = PolicySettings.parse({"checkpoint": name, "device": device}, "option")
+    return over(((str(path), read_image(path, path)) for path in images), instruction, settings)
+
+
+def over(
+    frames: Iterable[tuple[str, Pixels]], instruction: str, settings: PolicySettings
+) -> Result:
+    """One flight's named frames, oldest first."""
+    checkpoint = LightVLNCheckpoint.for_flight(settings.checkpoint)
     checkpoint.encode(instruction)
-    config = checkpoint.config
-    frames = [config.view.fit(read_image(path)) for path in images]
-    policy = PolicySettings.parse({"checkpoint": name, "device": device}, "option").load()
-    policy.reset([instruction])
+    config, policy = checkpoint.config, None
     names = [action.name for action in ACTION_SPACES[config.action_space]]
     steps, rows = [], [["", "action", *names]]
-    for path, frame in zip(images, track(frames, "frames"), strict=True):
-        [(action, chances, _)] = policy.act([frame])
+    for name, frame in track(frames, "frames"):
+        if not policy:  # only now, so that a bad first frame is refused at once
+            policy = settings.load()
+            policy.reset([instruction])
+        [(action, chances, *_)] = policy.act([config.view.fit(frame)])
         by_name = dict(zip(names, chances, strict=True))
-        steps.append({"image": str(path), "action": action.name, "probabilities": by_name})
-        rows.append([path.name, action.name, *(f"{chance:.0%}" for chance in chances)])
+        steps.append({"image": name, "action": action.name, "probabilities": by_name})
+        rows.append([Path(name).name, action.name, *(f"{chance:.0%}" for chance in chances)])
     return {"steps": steps}, table(rows)
 
 
-def read_image(path: Path) -> Pixels:
+def read_image(file: Path | IO[bytes], name: object) -> Pixels:
     try:
-        with Image.open(path) as image:
+        with Image.open(file) as image:
             if image.mode[0] in "IF":  # converting would clip it to white
-                raise InputError(f"{path} has more than 8 bits of grey; save it as an 8-bit image")
+                raise InputError(f"{name} has more than 8 bits of grey; save it as an 8-bit image")
             return np.asarray((ImageOps.exif_transpose(image) or image).convert("RGB"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {path} as an image: {reason}") from None
+        raise InputError(f"cannot read {name} as an image: {reason}") from None

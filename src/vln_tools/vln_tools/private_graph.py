@@ -1,6 +1,7 @@
 """A graph for one command's own use, which no other program hears or disturbs."""
 
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -33,8 +34,19 @@ def launched(graph: Graph, domain: int) -> Iterator[tuple[Launcher, MissionClien
 
 
 @contextmanager
+def scratch_bag(system: Rig) -> Iterator[Rig]:
+    """It records as it would for a user, and the bag is then thrown away."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield (
+            system
+            if "bags" in system.model_fields_set
+            else system.model_copy(update={"bags": folder})
+        )
+
+
+@contextmanager
 def private_graph(system: Rig) -> Iterator[MissionClient]:
-    with launched(*privately(system)) as (_, client):
+    with scratch_bag(system) as system, launched(*privately(system)) as (_, client):
         yield client
 
 

@@ -16,7 +16,7 @@ from vln_ros.domains import discovery
 from vln_ros.launcher import Launcher
 from vln_sim.service import Service
 from vln_sim.world import World
-from vln_tools.private_graph import launched, privately
+from vln_tools.private_graph import launched, privately, scratch_bag
 from vln_vehicle.rig import Rig
 
 
@@ -41,9 +41,9 @@ class Rehearsal:
 @contextmanager
 def standing_in(graph: Graph, domain: int) -> Iterator[Rehearsal]:
     """A rehearsal's simulator, serving in that domain. The rest of its graph is not started."""
-    simulator, *nodes, mission = graph.nodes
+    recorder, simulator, *nodes, mission = graph.nodes
     awaited = mission.settings.model_copy(update={"nodes": [node.path for node in nodes]})
-    graph = replace(graph, nodes=[*nodes, replace(mission, settings=awaited)])
+    graph = replace(graph, nodes=[recorder, *nodes, replace(mission, settings=awaited)])
     os.environ.update(discovery() | large_images())
     with ExitStack() as stack:
         service = Service(
@@ -60,7 +60,8 @@ def standing_in(graph: Graph, domain: int) -> Iterator[Rehearsal]:
 
 @contextmanager
 def rehearse(system: Rig) -> Iterator[Rehearsal]:
-    graph, domain = privately(system)
-    with standing_in(graph, domain) as rehearsal, launched(rehearsal.graph, domain) as started:
-        rehearsal.launcher, rehearsal.client = started
-        yield rehearsal
+    with scratch_bag(system) as system:
+        graph, domain = privately(system)
+        with standing_in(graph, domain) as rehearsal, launched(rehearsal.graph, domain) as started:
+            rehearsal.launcher, rehearsal.client = started
+            yield rehearsal

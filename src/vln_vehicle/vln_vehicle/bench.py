@@ -11,6 +11,7 @@ from vln_vehicle.wrappers.dji_telemetry import DjiTelemetry
 class Bench(Component):
     Settings = Linked
     inputs, outputs = (), (Motion,)
+    senses = True
     always = True
     rate = 10.0
 

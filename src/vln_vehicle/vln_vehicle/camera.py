@@ -24,6 +24,7 @@ def check_camera(vehicle: Vehicle, view: View) -> None:
 class Camera(Component):
     Settings = CameraSettings
     inputs, outputs = (State,), (Frame,)
+    senses = True
 
     def __init__(self, settings: CameraSettings, given: Vehicle) -> None:
         self._settings, self._vehicle = settings, given

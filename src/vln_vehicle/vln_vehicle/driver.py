@@ -20,6 +20,7 @@ ABANDONED = 5.0  # seconds of the supervisor's silence in flight that end the gr
 class Driver(Component):
     Settings = Linked
     inputs, outputs = (Setpoint,), (Motion,)
+    senses = True
     always = True
 
     def __init__(self, settings: Linked, given: Multirotor) -> None:

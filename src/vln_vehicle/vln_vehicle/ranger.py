@@ -29,6 +29,7 @@ class RangerSettings(Linked):
 class Ranger(Component):
     Settings = RangerSettings
     inputs, triggers, outputs = (Motion, Outcome), (), (Obstacles, Cloud)
+    senses = True
     always = True
 
     def __init__(self, settings: RangerSettings, given: Multirotor) -> None:
@@ -40,7 +41,7 @@ class Ranger(Component):
         settings, outputs = self._settings, list[Message]()
         scans = {sensor: self._vehicle.scan(now, sensor) for sensor in settings.guards}
         if scans and (motion := inputs.get(Motion)):
-            outputs.append(self._merged(list(scans.values()), motion))
+            outputs.append(self._merged(scans, motion))
         due = settings.cloud_rate and now - self._sent > 1 / settings.cloud_rate - 0.5 / self.rate
         if due and inputs.mission and not inputs.get(Outcome):
             scan = scans.get("lidar") or self._vehicle.scan(now, "lidar")
@@ -49,12 +50,13 @@ class Ranger(Component):
                 outputs.append(Cloud(inputs.mission, scan.points))
         return outputs
 
-    def _merged(self, scans: list[Obstacles], motion: Motion) -> Obstacles:
-        points, settings = np.vstack([scan.points for scan in scans]), self._settings
+    def _merged(self, scans: dict[Ranging, Obstacles], motion: Motion) -> Obstacles:
+        # A lidar sees where things are, and DJI's distances only suspect it.
+        points, settings = (scans.get("lidar") or next(iter(scans.values()))).points, self._settings
         squares = ((points - np.array(motion.pose.position, np.float32)) ** 2).sum(axis=1)
         matter = (squares > settings.near**2) & (squares < settings.far**2)
         points, squares = points[matter], squares[matter]
         known = np.vstack([points, *self._earlier])
         self._earlier.append(points[np.argsort(squares)[:NEAREST]])
-        sectors = [sector for scan in scans for sector in scan.sectors]
-        return Obstacles(0, min(scan.stamp for scan in scans), known, sectors)
+        sectors = [sector for scan in scans.values() for sector in scan.sectors]
+        return Obstacles(0, min(scan.stamp for scan in scans.values()), known, sectors)

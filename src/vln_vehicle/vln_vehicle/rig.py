@@ -12,7 +12,9 @@ from vln_core.errors import InputError, require_extra
 from vln_core.graph import Graph, Node, System
 from vln_core.safety_messages import Pulse
 from vln_core.vehicle import Ranging
+from vln_ros.commands import APART
 from vln_ros.domains import flight_domain, users_domain
+from vln_ros.recorded import RecordingArguments
 from vln_ros.settings import MissionSettings
 from vln_vehicle.arguments import SafetyArguments, VehicleArguments
 from vln_vehicle.connect import check_simulator
@@ -32,7 +34,7 @@ R = TypeVar("R", bound="Rig")
 WRAPPERS = {"airsim_ros": "airsim_node", "dji": "wrapper"}  # and their usual namespaces
 
 
-class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
+class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, System):
     def vehicles(self) -> dict[str, str]:
         """Each drone's `vehicle` argument, by its namespace. The first one's outcome counts."""
         raise NotImplementedError
@@ -183,7 +185,18 @@ class Rig(SafetyArguments, VehicleArguments, TownSettings, System):
         if grounded:
             nodes.append(self.mission([*drones, *nodes]))
         real, names = self.has_aircraft and not self.rehearsal, tuple(self.vehicles())
-        return Graph(nodes, self.namespace, names, real, self.network, apart=role != "all")
+        graph = Graph(nodes, self.namespace, names, real, self.network, APART * (role != "all"))
+        return self._with_recorder(graph, drones)
+
+    def _with_recorder(self, graph: Graph, drones: Sequence[Node]) -> Graph:
+        settings = {node.name: node.settings for node in drones}
+        system, role = type(self).__name__.lower(), self.part_to_run
+        return self.recorded(
+            graph, system if role == "all" else f"{system}-{role}", system=system,
+            arguments=self.model_dump_json(), teleports="teleporter" in settings,
+            view=(settings.get("camera") or settings["video"]).view,
+            fence=settings["supervisor"].limits.fence,
+        )  # fmt: skip
 
     def mission(self, others: Sequence[Node]) -> Node:
         flags = " --aircraft" * (not self.rehearsal)

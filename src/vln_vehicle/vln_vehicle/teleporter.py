@@ -11,6 +11,7 @@ from vln_vehicle.polling import attempts
 class Teleporter(Component):
     Settings = Linked
     inputs, outputs = (Order, Outcome), (State,)
+    senses = True
 
     def __init__(self, settings: Linked, given: Vehicle) -> None:
         self._timeout, self._vehicle = settings.link.timeout, given

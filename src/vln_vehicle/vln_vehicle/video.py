@@ -4,6 +4,7 @@ import math
 
 from vln_core.component import Component, Inputs
 from vln_core.errors import VehicleError
+from vln_core.frames import angles_of
 from vln_core.messages import Frame, Message, Outcome, Photo, State
 from vln_core.mission import Mission
 from vln_core.safety_messages import Pulse
@@ -14,6 +15,7 @@ from vln_vehicle.safety.monitor import VIDEO
 
 DOUBT = 1.5  # the video may be this many times later than stated
 GIMBAL_PATIENCE = 5.0
+GIMBAL_ASKEW = 3.0  # degrees
 
 
 class VideoSettings(CameraSettings):
@@ -24,6 +26,7 @@ class VideoSettings(CameraSettings):
 class Video(Component):
     Settings = VideoSettings
     inputs, triggers, outputs = (State, Outcome), (), (Pulse, Photo, Frame)
+    senses = True
     always = True
 
     def __init__(self, settings: VideoSettings, given: Multirotor) -> None:
@@ -44,10 +47,12 @@ class Video(Component):
         if self._awaited and live > self._awaited[1]:
             outputs += self._frame(now, *self._awaited)
         if settings.photo_rate and live - self._sent > 1 / settings.photo_rate - 0.5 / self.rate:
-            self._count, self._sent = self._count + 1, live
-            outputs.append(
-                Photo(inputs.mission, self._count, self._vehicle.sense(settings.depth)[1])
-            )
+            _, shot = self._vehicle.sense(settings.depth)
+            askew = GIMBAL_ASKEW if settings.link.kind == "dji" else math.inf
+            # A gimbal turns only once the mission has the aircraft, and takes a second or two.
+            if abs(math.degrees(angles_of(shot.rotation)[1]) - settings.link.camera_pitch) < askew:
+                self._count, self._sent = self._count + 1, live
+                outputs.append(Photo(inputs.mission, self._count, shot))
         return outputs
 
     def _frame(self, now: float, state: State, due: float) -> list[Frame]:

@@ -9,17 +9,16 @@ from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
-from std_msgs.msg import String
 
 from vln_core.dispatch import Addressed, Dispatch
 from vln_core.messages import Abort, Outcome, Progress, Start
 from vln_core.mission import Ending, Mission
 from vln_core.safety_messages import Mode, Status
 from vln_msgs.action import Navigate
-from vln_ros.convert import to_ros
+from vln_ros.encode import to_ros
+from vln_ros.names import NAVIGATE
 from vln_ros.node import MISSIONS, GraphNode, run
 from vln_ros.settings import MissionSettings
-from vln_ros.topics import NAVIGATE, QOS, READY
 
 LOST = 10.0  # seconds without a supervisor's status after which its drone's mission is a fault
 WORTH_TELLING = Mode.SHADOW, Mode.HOLDING, Mode.LANDING, Mode.LATCHED
@@ -36,7 +35,6 @@ class Flying:
 class MissionServer:
     def __init__(self, node: GraphNode) -> None:
         self._node, self._settings = node, node.settings(MissionSettings)
-        self._awaited = {f"{node.graph} {name}" for name in self._settings.nodes}
         self._numbers = itertools.count(int(time.time()) % 2**31)  # drones may outlive this node
         self._flying: Flying | None = None
         self._outcome: Outcome | None = None  # of the `instruction` parameter's mission
@@ -47,7 +45,7 @@ class MissionServer:
             node.advertise(Abort, drone)
             node.subscribe(Outcome, drone, partial(self._on_outcome, drone))
         node.subscribe(Progress, self._settings.drones[0], self._on_progress)
-        node.ros.create_subscription(String, READY, self._on_ready, QOS)
+        node.await_ready(self._settings.nodes, self._on_ready)
         node.ros.create_timer(1.0, self._miss_the_lost)
 
     def serve(self) -> None:
@@ -55,12 +53,7 @@ class MissionServer:
         if self._outcome:
             self._outcome.raise_for_failure()
 
-    def _on_ready(self, message: String) -> None:
-        if message.data not in self._awaited:
-            return
-        self._awaited.remove(message.data)
-        if self._awaited:
-            return
+    def _on_ready(self) -> None:
         if self._settings.instruction:
             self._flying = self._prepare(self._settings.instruction)
             self._flying.own = True

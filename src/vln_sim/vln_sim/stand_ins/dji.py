@@ -193,9 +193,7 @@ class DjiStandIn(StandIn):
         frame -= frame % 11 == 0
         if frame != self._frame[0]:
             taken = frame / VIDEO_RATE - self.link.video_delay * (1 + 0.2 * math.sin(frame / 20))
-            rgb = self.picture(self.before(taken)).rgb.copy()
-            rgb[frame % len(rgb)] ^= 1  # a real sensor's noise makes every new picture differ
-            self._frame = frame, rgb
+            self._frame = frame, self.picture(self.before(taken)).rgb
         return image(self._frame[1], "rgb8", "psdk_camera_optical_link")
 
     def _attitude(self, moment: Moment) -> Fields:

@@ -88,15 +88,16 @@ class StandIn:
     def picture(self, moment: Moment) -> Picture:
         if not self._rendered or self._rendered[0] != moment:
             (yaw, pitch), drone = moment.camera, self.drone
-            self._rendered = (
-                moment,
-                render(drone.scene, moment.pose._replace(yaw=yaw), drone.view, pitch),
-            )
+            picture = render(drone.scene, _shaken(moment)._replace(yaw=yaw), drone.view, pitch)
+            picture.rgb[int(moment.time * self.rate) % len(picture.rgb)] ^= 1
+            self._rendered = moment, picture
         return self._rendered[1]
 
     def returns(self, moment: Moment) -> Floats:
         """The lidar's points, forward, left and up."""
-        return (self.drone.returns(moment.pose) @ rotation_of(moment.pose.yaw)).astype(np.float32)
+        return (self.drone.returns(_shaken(moment)) @ rotation_of(moment.pose.yaw)).astype(
+            np.float32
+        )
 
 
 def header(frame: str = "") -> Fields:
@@ -132,6 +133,11 @@ def cloud(points: Floats, frame: str) -> Fields:
         header=header(frame), height=1, width=len(points), fields=axes, point_step=12,
         row_step=len(data), data=data,
     )  # fmt: skip
+
+
+def _shaken(moment: Moment) -> Pose:
+    """No real sensor on a flying drone says the same twice, even over featureless ground."""
+    return moment.pose.moved(up=0.001 * math.sin(1013 * moment.time))
 
 
 def _message(

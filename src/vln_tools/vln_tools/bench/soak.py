@@ -12,7 +12,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from aeroduo.graph import Dual
 from lightvln_node.graph import Hil
 from vln_core.mission import Ending
-from vln_ros.topics import DIAGNOSTICS
+from vln_ros.names import DIAGNOSTICS
 from vln_sim.routes import PLAINLY_VISIBLE, sightings
 from vln_sim.searches import suggestions
 from vln_sim.vehicle import SimVehicle

@@ -8,6 +8,7 @@ from lightvln_node.graph import Hil
 from vln_core.episode import Episode
 from vln_core.files import atomic
 from vln_core.messages import Frame, Progress
+from vln_ros.recorded import bag_of
 from vln_sim.routes import route
 from vln_sim.scene import Scene
 from vln_sim.surroundings import surroundings
@@ -15,7 +16,7 @@ from vln_sim.town import town
 from vln_tools.demo import pictures
 from vln_tools.demo.verdict import verdict
 from vln_tools.output import Result, note
-from vln_tools.private_graph import permit_for, private_graph
+from vln_tools.private_graph import launched, permit_for, privately
 
 
 def look(arguments: Mapping[str, Any], out: Path) -> Result:
@@ -41,7 +42,8 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
         steps.append(step)
         note(step)
 
-    with private_graph(settings) as client:
+    graph, domain = privately(settings.model_copy(update={"bags": str(out)}))
+    with launched(graph, domain) as (_, client):
         client.listen(Frame, frames.append)
         client.listen(Progress, on_step)
         outcome = client.fly(instruction, permit=permit_for(settings, client, instruction))
@@ -56,7 +58,9 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
     with atomic(files["surroundings.png"]) as draft:
         pictures.panorama(scene, episode.start).save(draft)
 
-    return verdict(episode, instruction, outcome, scene.landmarks, list(files.values()))
+    return verdict(
+        episode, instruction, outcome, scene.landmarks, list(files.values()), bag_of(graph)
+    )
 
 
 def _arrive(settings: Hil) -> tuple[Scene, Episode]:

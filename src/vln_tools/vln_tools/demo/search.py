@@ -17,12 +17,13 @@ from vln_core.messages import Outcome
 from vln_core.metrics import SUCCESS_RADIUS
 from vln_core.rasters import Raster
 from vln_core.search_messages import Forecast, Map, Waypoints
+from vln_ros.recorded import bag_of
 from vln_sim.searches import search, suggestions
 from vln_sim.town import search_town
 from vln_tools.demo.pictures import FLOWN, GOAL, captioned, label
 from vln_tools.demo.verdict import verdict
 from vln_tools.output import Result, note
-from vln_tools.private_graph import permit_for, private_graph
+from vln_tools.private_graph import launched, permit_for, privately
 
 PANEL = 720
 HIGH, PLAN = "#ffd54a", "#ff4fd8"
@@ -46,7 +47,8 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
     forecasts: deque[Forecast] = deque(maxlen=1)
     plans: list[Waypoints] = []
     high: list[Outcome] = []
-    with private_graph(settings) as client:
+    graph, domain = privately(settings.model_copy(update={"bags": str(out)}))
+    with launched(graph, domain) as (_, client):
         client.listen(Map, maps.append, "high")
         client.listen(Forecast, forecasts.append, "high")
         client.listen(Outcome, high.append, "high")
@@ -62,7 +64,7 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
             picture(
                 maps[-1], forecasts[-1], plans, outcome.path, high[0].path, goal, instruction
             ).save(draft)
-    return verdict(episode, instruction, outcome, scene.objects, files)
+    return verdict(episode, instruction, outcome, scene.objects, files, bag_of(graph))
 
 
 def picture(

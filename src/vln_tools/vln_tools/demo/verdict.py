@@ -10,6 +10,7 @@ from vln_core.messages import Outcome
 from vln_sim.landmarks import Landmark
 from vln_sim.objects import GroundObject
 from vln_tools.output import Result
+from vln_tools.report import page
 
 
 def verdict(
@@ -18,7 +19,11 @@ def verdict(
     outcome: Outcome,
     things: Sequence[Landmark | GroundObject],
     files: Sequence[Path],
+    bag: str,
 ) -> Result:
+    if bag:
+        files = [*files, Path(bag).with_name(page.PAGE)]
+        page.write(files[-1], page.of_paths([Path(bag)]))
     # Only the episode's own instruction has a known goal.
     score = metrics.score(Flight(episode, outcome)) if instruction == episode.instruction else {}
     x, y, _ = outcome.path[-1]
@@ -33,11 +38,11 @@ def verdict(
         "ending": outcome.ending.value,
         "ne": score.get("ne"),
         "steps": len(outcome.actions) or round(10 * outcome.seconds),  # control runs at 10 Hz
-        "bag": None,
+        "bag": bag or None,
         "report": None,
         "instruction": instruction,
         "actions": outcome.actions,
         "nearest": nearest.name,
         **{path.stem: str(path) for path in files},
     }
-    return result, "\n".join([f"\n{text}", *(f"  {path}" for path in files)])
+    return result, "\n".join([f"\n{text}", *(f"  {path}" for path in [*files, bag] if path)])

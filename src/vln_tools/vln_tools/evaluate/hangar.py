@@ -16,7 +16,6 @@ from vln_core.local import LocalRunner
 from vln_core.messages import Message, Outcome
 from vln_core.mission import Ending, Mission
 from vln_core.safety_messages import Operate, Status
-from vln_sim.multirotor import SimMultirotor
 from vln_sim.scene import Scene
 from vln_sim.town import town_of
 from vln_sim.world import World
@@ -26,6 +25,7 @@ from vln_vehicle.safety.courses import TRACK_SPACING
 from vln_vehicle.safety.supervisor import Supervisor
 
 WARM_UP = 5.0  # seconds within which a wrapper's topics arrive and their rates become known
+Listener = Callable[[float, str, Message], None]  # of the time, the drone and its message
 
 
 class Hangar:
@@ -91,18 +91,17 @@ class Hangar:
         permit = self.tell("enable", instruction, True) if self.system.needs_enabling else 0
         return self.runner.messages(Mission(next(self._numbers), instruction, permit))
 
-    def fly(self, instruction: str) -> Outcome:
+    def fly(self, instruction: str, hear: Listener = lambda *_: None) -> Outcome:
         """Behind a wrapper the graph only estimates, so path and contact are the simulator's."""
-        drone, path = next(iter(self.world.drones.values())), list[Point]()
-        if not (self.world.stand_ins and isinstance(drone, SimMultirotor)):
-            [(_, outcome)] = deque(self.messages(instruction), maxlen=1)
-            assert isinstance(outcome, Outcome)
-            return outcome
-        for _, message in self.messages(instruction):
-            if not path or math.dist(path[-1], drone.pose.position) > TRACK_SPACING:
-                path.append(drone.pose.position)
-            last = message
-        assert isinstance(last, Outcome)
-        touched = any(getattr(each, "contacts", 0) for each in self.world.drones.values())
-        ending = Ending.COLLISION if touched else last.ending
-        return replace(last, ending=ending, path=[*path, drone.pose.position])
+        drones, path = list(self.world.drones.values()), list[Point]()
+        for drone, message in self.messages(instruction):
+            if drone in self.runner.graph.drones:
+                hear(self.runner.clock.now, drone, message)
+            if not path or math.dist(path[-1], drones[0].pose.position) > TRACK_SPACING:
+                path.append(drones[0].pose.position)
+        assert isinstance(message, Outcome)
+        if not self.world.stand_ins:
+            return message
+        touched = any(getattr(each, "contacts", 0) for each in drones)
+        ending = Ending.COLLISION if touched else message.ending
+        return replace(message, ending=ending, path=[*path, drones[0].pose.position])

@@ -10,7 +10,7 @@ from vln_core.messages import Outcome
 from vln_core.policy import Policy
 from vln_sim.expert import Expert
 from vln_tools.evaluate.agents import Blind, Oracle, Scripted
-from vln_tools.evaluate.hangar import Hangar
+from vln_tools.evaluate.hangar import Hangar, Listener
 from vln_tools.evaluate.trial import Flyer, Trial, check_instructions
 
 
@@ -32,11 +32,11 @@ def build(trial: Trial) -> Flyer:
         settings = settings.model_copy(update={"resolution": "32x32"})
     hangar = Hangar(settings, {"policy": Blind(policy) if trial.control == "blind" else policy})
 
-    def fly(episode: Episode, instruction: str) -> Outcome:
+    def fly(episode: Episode, instruction: str, hear: Listener) -> Outcome:
         hangar.place(episode)
         if trial.agent == "expert":
             oracle.vehicle = hangar.world.drones["drone"]
             oracle.expert = Expert.of(oracle.vehicle.scene, episode)
-        return hangar.fly(instruction)
+        return hangar.fly(instruction, hear)
 
     return fly

@@ -18,7 +18,7 @@ from vln_core.mission import Mission
 from vln_core.search_messages import Request, Waypoints
 from vln_core.view import Shot
 from vln_sim.searches import FARTHEST
-from vln_tools.evaluate.hangar import Hangar
+from vln_tools.evaluate.hangar import Hangar, Listener
 from vln_tools.evaluate.trial import Flyer, Trial, check_instructions
 
 STRIDE = 15.0
@@ -56,13 +56,13 @@ def build(trial: Trial) -> Flyer:
         Dual.embedded(trial.arguments), rewire=_alone if trial.agent == "bearing" else list
     )
 
-    def fly(episode: Episode, instruction: str) -> Outcome:
+    def fly(episode: Episode, instruction: str, hear: Listener) -> Outcome:
         random = Random(episode.id)
         hangar.runner.radio = lambda: (
             [] if random.random() < trial.link_loss else [trial.link_delay]
         )
         hangar.place(episode, _blindfold if trial.control == "blind" else id)
-        return hangar.fly(instruction)
+        return hangar.fly(instruction, hear)
 
     return fly
 

@@ -1,8 +1,8 @@
 """What is evaluated, and the results that it leaves."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,17 @@ from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.files import write_text
 from vln_core.flight import Flight, write_flights
-from vln_core.messages import Outcome
+from vln_core.messages import Message, Outcome
+from vln_core.mission import Ending
 from vln_core.processes import in_parallel
 from vln_sim.town import seed_of
+from vln_tools.evaluate.hangar import Listener
 from vln_tools.output import Result, table, track
+from vln_tools.report import page
+from vln_tools.report.flights import judged, on_its_town
+from vln_tools.report.story import TOLD, Story
 
+STORIES, PICTURES = 20, 128  # the failures that each job keeps pictures of, and of each at most
 _COLUMNS = {
     "episodes": ("episodes", "{}"),
     "sr": ("SR", "{:.1%}"),
@@ -38,7 +44,7 @@ class Trial:
     link_delay: float = 0.0
 
 
-Flyer = Callable[[Episode, str], Outcome]  # flies an episode on an instruction
+Flyer = Callable[[Episode, str, Listener], Outcome]  # flies an episode on an instruction
 Builder = Callable[[Trial], Flyer]
 
 
@@ -46,15 +52,20 @@ def fly(build: Builder, trial: Trial, episodes: Sequence[Episode], jobs: int = 1
     """In the episodes' order. Each flight is the same whatever the number of jobs."""
     pairs = list(zip(episodes, _instructions(trial, episodes), strict=True))
     pairs.sort(key=lambda pair: seed_of(pair[0].scene))  # so that each town is built once
-    outcomes = track(_outcomes(build, trial, pairs, jobs), "flights", len(pairs))
+    tasks = [(build, trial, *pair) for pair in pairs]
+    flown = map(_Job(build, trial).fly, pairs) if jobs == 1 else in_parallel(_fly_one, tasks, jobs)
     flights = {}
-    for (episode, _), outcome in zip(pairs, outcomes, strict=True):
-        outcome.raise_for_failure()
-        flights[episode.id] = Flight(episode, outcome)
+    for flight in track(flown, "flights", len(pairs)):
+        if flight.outcome.ending is Ending.REFUSED:
+            raise InputError(f"episode {flight.episode.id}: {flight.outcome.detail}")
+        flights[flight.episode.id] = flight
     return [flights[episode.id] for episode in episodes]
 
 
-def record(trial: Trial, flights: Sequence[Flight], out: Path) -> Result:
+def record(
+    trial: Trial, flights: Sequence[Flight], out: Path, controls: Mapping[str, Any] = {}
+) -> Result:
+    """`controls` holds their summaries."""
     report: dict[str, Any] = {
         "version": 1,
         "protocol": "strict",
@@ -62,15 +73,20 @@ def record(trial: Trial, flights: Sequence[Flight], out: Path) -> Result:
         **metrics.report(flights),
     }
     write_flights(out / "flights.jsonl", flights)
-    write_text(out / "scores.json", json.dumps(report, indent=2) + "\n")
-    groups = {"all": report["summary"], **report.get("kinds", {})}
+    write_text(out / page.SCORES, json.dumps(report, indent=2) + "\n")
+    stories = [flight.story or judged(flight) for flight in flights]
+    write_text(out / page.STORIES, json.dumps({"version": 1, "flights": stories}))
+    page.write(out / page.PAGE, page.of_evaluations([out]))
+    groups = {"all": report["summary"], **report.get("kinds", {}), **controls}
     shown = {key: column for key, column in _COLUMNS.items() if key in report["summary"]}
     rows = [["", *(title for title, _ in shown.values())]]
     for name, scores in groups.items():
         rows.append([name, *(form.format(scores[key]) for key, (_, form) in shown.items())])
     endings = ", ".join(f"{count} {name}" for name, count in report["summary"]["endings"].items())
-    text = f"{table(rows)}\nendings: {endings}\nflights and scores: {out}"
-    return report | {"out": str(out)}, text
+    text = (
+        f"{table(rows)}\nendings: {endings}\nflights and scores: {out}\nreport: {out / page.PAGE}"
+    )
+    return report | {"controls": controls, "out": str(out), "report": str(out / page.PAGE)}, text
 
 
 def check_instructions(episodes: Sequence[Episode], check: Callable[[str], object]) -> None:
@@ -91,21 +107,33 @@ def _instructions(trial: Trial, episodes: Sequence[Episode]) -> list[str]:
     return [episodes[place - shift].instruction for place in range(len(episodes))]
 
 
-def _outcomes(
-    build: Builder, trial: Trial, pairs: list[tuple[Episode, str]], jobs: int
-) -> Iterator[Outcome]:
-    if jobs == 1:
-        flyer = build(trial)
-        yield from (flyer(*pair) for pair in pairs)
-        return
-    yield from in_parallel(_fly_one, [(build, trial, *pair) for pair in pairs], jobs)
+class _Job:
+    def __init__(self, build: Builder, trial: Trial) -> None:
+        self._fly, self._stories = (
+            build(trial),
+            STORIES * (not trial.control and trial.agent == "model"),
+        )
+
+    def fly(self, pair: tuple[Episode, str]) -> Flight:
+        heard: list[tuple[float, str, Message]] = []
+        wanted = TOLD if self._stories else ()
+        outcome = self._fly(
+            *pair, lambda *said: heard.append(said) if type(said[2]) in wanted else None
+        )
+        flight = Flight(pair[0], outcome)
+        if not self._stories or metrics.score(flight)["success"]:
+            return flight
+        self._stories, story = self._stories - 1, Story(pair[1], heard[0][0], PICTURES)
+        for said in heard:
+            story.hear(*said)
+        return replace(flight, story=on_its_town(judged(flight) | story.told(), pair[0].scene))
 
 
-_flyers: dict[Builder, Flyer] = {}  # a job's own
+_jobs: dict[Builder, _Job] = {}  # a process's own
 
 
-def _fly_one(task: tuple[Builder, Trial, Episode, str]) -> Outcome:
+def _fly_one(task: tuple[Builder, Trial, Episode, str]) -> Flight:
     build, trial, episode, instruction = task
-    if build not in _flyers:
-        _flyers[build] = build(trial)
-    return _flyers[build](episode, instruction)
+    if build not in _jobs:
+        _jobs[build] = _Job(build, trial)
+    return _jobs[build].fly((episode, instruction))

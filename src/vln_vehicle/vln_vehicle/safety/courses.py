@@ -87,7 +87,7 @@ class Steps(Course):
                 silent = "the camera or the policy" if state else "the vehicle"
                 raise Over(Ending.FAULT, f"nothing from {silent} for {limits.watchdog:g} s")
             return None
-        (action, probabilities, _), command = proposal.decision, proposal.command
+        (action, probabilities, *_), command = proposal.decision, proposal.command
         target = command.pose if isinstance(command, MoveTo) else state.pose
         veto = self._envelope.objection(state.pose, target) if command else ""
         self._actions.append(action.id)

@@ -23,6 +23,7 @@ from vln_vehicle.wrappers.feed import Feed
 from vln_vehicle.wrappers.sensors import Place, Track, read_cloud, read_image, read_vector
 
 ASK_AGAIN = 2.0  # seconds between requests for video, or to confirm a landing
+NORTH = math.pi / 2
 GIMBAL_PERIOD, GIMBAL_TOLERANCE = 0.25, math.radians(1)
 
 
@@ -125,6 +126,7 @@ class Dji(DjiTelemetry):
         """The wrapper frees the gimbal from the body with every command, so we turn it along."""
         self._gimbal.poll(now)
         pitch = math.radians(self._link.camera_pitch)
+        yaw = NORTH if pitch >= math.pi / 2 else yaw  # the pilot knows maps with north up
         for _, theirs, facing in self._gimbal.news:
             astray = max(abs(theirs - pitch), abs(wrap(facing - yaw))) > GIMBAL_TOLERANCE
             if astray and self._due(now, "gimbal", GIMBAL_PERIOD):

@@ -1,7 +1,7 @@
-"""Core messages to their ROS types, and back. Fields pair up by name."""
+"""Core messages to their ROS types. Fields pair up by name."""
 
 import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,33 +11,25 @@ from numpy.typing import NDArray
 from sensor_msgs.msg import Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
-from vln_core.actions import STOP, Action
 from vln_core.frames import Floats, Pose
 from vln_core.messages import Message, Proposal
 from vln_core.mission import (
     Command,
-    Ending,
-    Engage,
     Hold,
-    Land,
-    MoveTo,
-    Release,
-    TakeOff,
-    Velocity,
 )
 from vln_core.policy import Decision
-from vln_core.rasters import Raster
-from vln_core.safety_messages import Mode, Sector
 from vln_core.search_messages import Occupancy, Plan
-from vln_core.view import Shot
 from vln_msgs import msg
-
-WORLD = "map"
-_COMMANDS = Hold, MoveTo, Velocity, TakeOff, Land, Engage, Release  # in the order of their kinds
+from vln_ros.decode import COMMANDS, IMAGES, RASTERS
+from vln_ros.names import WORLD
 
 
 def ros_type(kind: type[Message]) -> Any:
     return _STANDARD[kind][0] if kind in _STANDARD else getattr(msg, kind.__name__)
+
+
+def type_name(kind: Any) -> str:
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
 def to_ros(message: Message) -> Any:
@@ -45,26 +37,12 @@ def to_ros(message: Message) -> Any:
         return _STANDARD[type(message)][1](message)
     fields = dict(vars(message))
     if isinstance(message, Proposal):
-        action, probabilities, attention = fields.pop("decision")
+        action, *scores = fields.pop("decision")
         fields |= {"action": action.id, "name": action.name, "command": message.command or Hold()}
-        fields |= {"probabilities": array.array("f", probabilities)}
-        fields |= {"attention": array.array("f", attention)}
+        fields |= {
+            n: array.array("f", s) for n, s in zip(Decision._fields[1:], scores, strict=True)
+        }
     return ros_type(type(message))(**_convert(fields, _TO_ROS))
-
-
-def from_ros(kind: type[Message], message: Any) -> Any:
-    fields = _fields(message)
-    if kind is Proposal:
-        action = Action(fields.pop("name"), fields.pop("action"))  # the command holds its motion
-        fields["decision"] = Decision(action, fields.pop("probabilities"), fields.pop("attention"))
-        if action.id == STOP.id:
-            fields["command"] = None
-    return kind(**fields)
-
-
-def _fields(message: Any) -> dict[str, Any]:
-    names = message.get_fields_and_field_types()
-    return _convert({name: getattr(message, name) for name in names}, _FROM_ROS)
 
 
 def _convert(fields: dict[str, Any], table: dict[str, Callable[[Any], Any]]) -> dict[str, Any]:
@@ -75,31 +53,16 @@ def _pose_to_ros(pose: Pose) -> Any:
     return msg.Pose(x=float(pose.x), y=float(pose.y), z=float(pose.z), yaw=float(pose.yaw))
 
 
-def _pose_from_ros(pose: Any) -> Pose:
-    return Pose(pose.x, pose.y, pose.z, pose.yaw)
-
-
 def _point_to_ros(point: Any, kind: Any = Point) -> Any:
     x, y, z = map(float, point)
     return kind(x=x, y=y, z=z)
 
 
-def _point_from_ros(point: Any) -> tuple[float, float, float]:
-    return point.x, point.y, point.z
-
-
 def _command_to_ros(command: Command) -> Any:
-    return msg.Command(kind=_COMMANDS.index(type(command)), **_convert(vars(command), _TO_ROS))
+    return msg.Command(kind=COMMANDS.index(type(command)), **_convert(vars(command), _TO_ROS))
 
 
-def _command_from_ros(command: Any) -> Command:
-    kind: Any = _COMMANDS[command.kind]
-    if kind is Velocity:
-        return Velocity(_point_from_ros(command.velocity), command.yaw_rate)
-    return MoveTo(_pose_from_ros(command.pose)) if kind is MoveTo else kind()
-
-
-def _image_to_ros(pixels: NDArray[Any] | None) -> Any:
+def image_to_ros(pixels: NDArray[Any] | None) -> Any:
     if pixels is None:
         return Image()
     (height, width), encoding = pixels.shape[:2], "rgb8" if pixels.ndim == 3 else "32FC1"
@@ -107,13 +70,7 @@ def _image_to_ros(pixels: NDArray[Any] | None) -> Any:
     return Image(height=height, width=width, encoding=encoding, step=len(data) // height, data=data)
 
 
-def _image_from_ros(image: Any) -> NDArray[Any] | None:
-    if image.encoding == "rgb8":
-        return np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
-    return np.frombuffer(image.data, np.float32).reshape(image.height, -1) if image.height else None
-
-
-def _cloud_to_ros(points: Floats) -> Any:
+def cloud_to_ros(points: Floats) -> Any:
     axes = [
         PointField(name=name, offset=4 * place, datatype=PointField.FLOAT32, count=1)
         for place, name in enumerate("xyz")
@@ -132,9 +89,9 @@ def _occupancy_to_ros(message: Occupancy) -> Any:
     return grid
 
 
-def _plan_to_ros(message: Plan) -> Any:
-    poses = [PoseStamped(header=Header(frame_id=WORLD)) for _ in message.path]
-    for pose, point in zip(poses, message.path, strict=True):
+def path_to_ros(path: Sequence[Any]) -> Any:
+    poses = [PoseStamped(header=Header(frame_id=WORLD)) for _ in path]
+    for pose, point in zip(poses, path, strict=True):
         pose.pose.position = _point_to_ros(point)
     return Path(header=Header(frame_id=WORLD), poses=poses)
 
@@ -142,12 +99,11 @@ def _plan_to_ros(message: Plan) -> Any:
 # Viewers read these as standard types, and no node of ours reads them back.
 _STANDARD: dict[type[Message], tuple[Any, Callable[[Any], Any]]] = {
     Occupancy: (OccupancyGrid, _occupancy_to_ros),
-    Plan: (Path, _plan_to_ros),
+    Plan: (Path, lambda plan: path_to_ros(plan.path)),
 }
-_RASTERS, _IMAGES = ("orthophoto", "elevation", "probability"), ("image", "depth", "values")
 _TO_ROS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(_IMAGES, _image_to_ros),
-    **dict.fromkeys(_RASTERS, lambda raster: msg.Raster(**_convert(raster._asdict(), _TO_ROS))),
+    **dict.fromkeys(IMAGES, image_to_ros),
+    **dict.fromkeys(RASTERS, lambda raster: msg.Raster(**_convert(raster._asdict(), _TO_ROS))),
     **dict.fromkeys(["position", "velocity"], _point_to_ros),
     **dict.fromkeys(["x", "y", "cell", "fov", "yaw", "yaw_rate", "score", "seconds"], float),
     **dict.fromkeys(
@@ -160,22 +116,7 @@ _TO_ROS: dict[str, Callable[[Any], Any]] = {
     "command": _command_to_ros,
     "shot": lambda shot: msg.Shot(**_convert(shot._asdict(), _TO_ROS)),
     "rotation": np.ravel,
-    "points": _cloud_to_ros,
+    "points": cloud_to_ros,
     "path": lambda path: [_point_to_ros(point) for point in path],
     "waypoints": lambda path: [_point_to_ros(point, Point32) for point in path],
-}
-_FROM_ROS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(_IMAGES, _image_from_ros),
-    **dict.fromkeys(_RASTERS, lambda raster: Raster(**_fields(raster))),
-    **dict.fromkeys(["position", "velocity"], _point_from_ros),
-    **dict.fromkeys(["path", "waypoints"], lambda path: list(map(_point_from_ros, path))),
-    **dict.fromkeys(["actions", "box"], list),
-    "pose": _pose_from_ros,
-    "command": _command_from_ros,
-    "shot": lambda shot: Shot(**_fields(shot)),
-    "rotation": lambda rotation: np.reshape(rotation, (3, 3)),
-    "points": lambda cloud: np.frombuffer(cloud.data, np.float32).reshape(-1, 3),
-    "ending": Ending,
-    "mode": Mode,
-    "sectors": lambda sectors: [Sector(**_fields(sector)) for sector in sectors],
 }

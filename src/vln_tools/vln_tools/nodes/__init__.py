@@ -1,0 +1,1 @@
+"""Each module here is an executable of the package."""

@@ -1,0 +1,1 @@
+"""`vln replay`, and playing a bag into live nodes."""

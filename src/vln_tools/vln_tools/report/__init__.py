@@ -1,0 +1,1 @@
+"""`vln report`: flights and evaluations as one page that needs nothing else."""
