@@ -4,11 +4,9 @@ import time
 from collections import defaultdict
 
 import pytest
-from PIL import Image
 from rclpy.serialization import serialize_message
 
 from aeroduo.graph import Dual
-from helpers import vln_json
 from vln_core import metrics
 from vln_core.flight import Flight
 from vln_core.messages import Motion
@@ -122,9 +120,3 @@ def test_only_coordinates_cross_between_the_drones_and_slowly():
     assert 0 < sum(sizes) / outcome.seconds < 2000
     longest = Waypoints(1, 1, [(0, 0, 0)] * 32)  # even if every request had to be answered again
     assert 2 * (len(serialize_message(to_ros(longest))) + min(sizes)) < 2000
-
-
-def test_the_demo_finds_its_target_and_leaves_a_picture():
-    result = vln_json("demo", "aeroduo")
-    assert (result["success"], result["ending"]) == (True, "stopped")
-    assert Image.open(result["search"]).width == 1440

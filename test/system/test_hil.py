@@ -112,7 +112,15 @@ def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
 
 def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local):
     with launched("device:=cpu") as (launcher, nodes, namespace):
-        assert set(nodes) == {"sim", "camera", "policy", "supervisor", "teleporter", "mission"}
+        assert set(nodes) == {
+            "sim",
+            "camera",
+            "policy",
+            "supervisor",
+            "teleporter",
+            "mission",
+            "recorder",
+        }
         assert "is empty" in error_of(vln("fly", "", "--namespace", namespace))
         result = vln_json("fly", EPISODES[0].instruction, "--namespace", namespace)
         assert result["actions"] == local[0].actions

@@ -157,7 +157,7 @@ def test_three_roles_fly_one_mission_and_the_stop_reaches_both_drones_without_th
             awaited = "ready for missions" * (role == "ground")
             options = {"file": file, "namespace": namespace, "awaited": awaited}
             _, ground, _ = stack.enter_context(launched(*shared, f"role:={role}", **options))
-        assert set(ground) == {"sim", "mission"}
+        assert set(ground) == {"recorder", "sim", "mission"}
         client = stack.enter_context(closing(MissionClient(namespace, SIMULATION_DOMAIN)))
         client.connect(20)
         places, modes = [], {}

@@ -51,7 +51,9 @@ def test_a_message_arrives_unchanged(message):
 
 @pytest.mark.parametrize(("action", "command"), [(LEFT, MoveTo(POSE)), (STOP, None)])
 def test_a_proposal_keeps_its_command_and_scores(action, command):
-    arrived = over_the_wire(m.Proposal(1, 1, Decision(action, [0.25, 0.75], [1.0]), command, 0.5))
+    arrived = over_the_wire(
+        m.Proposal(1, 1, Decision(action, [0.25, 0.75], [1.0], [0.5]), command, 0.5)
+    )
     assert (arrived.command, arrived.decision.action[:2]) == (command, action[:2])
     assert list(arrived.decision.probabilities) == [0.25, 0.75]
 

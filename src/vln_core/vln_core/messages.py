@@ -15,6 +15,7 @@ class Message:
     on_link: ClassVar[bool] = False  # it crosses between drones, so it holds only numbers
     newest_only: ClassVar[bool] = False  # a newer one makes it worthless
     standing: ClassVar[bool] = False  # it holds between missions too, and is never sent late
+    heartbeat: ClassVar[bool] = False  # resending a lost one would hold up those behind it
 
     mission: int  # its id, so that nothing left over from one mission can steer the next
 

@@ -35,7 +35,7 @@ class Sector(NamedTuple):
 class Obstacles(Message):
     """Within a sector's reach, there is nothing but the points."""
 
-    newest_only = standing = True
+    newest_only = standing = heartbeat = True
 
     stamp: float
     points: Floats  # count × xyz, in the world frame
@@ -46,7 +46,7 @@ class Obstacles(Message):
 class Pulse(Message):
     """A node, or the video, was alive `age` seconds ago."""
 
-    standing = True
+    standing = heartbeat = True
 
     source: str
     age: float = 0.0

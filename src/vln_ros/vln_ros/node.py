@@ -1,5 +1,6 @@
 """What every executable does alike: parameters, topics, readiness, health, and ending quietly."""
 
+import gc
 import json
 import os
 import signal
@@ -144,6 +145,7 @@ class GraphNode:
         self.ros.create_timer(HEALTH_PERIOD, report, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.ros)
+        gc.freeze()  # going through a loaded model's objects would stall the node for 0.3 s
         ready.publish(String(data=f"{self.graph} {self.path}"))
 
     def spin(self, until: Callable[[], object] = lambda: False) -> None:

@@ -14,6 +14,7 @@ from vln_vehicle.link import Linked
 
 # An edge can slip between a lidar's beams or out of a camera's view, so some points are kept.
 REMEMBERED, NEAREST = 3.0, 12  # seconds, and the points of each scan
+DENSE, GRAIN = 3000, 0.15  # of more points than this, one in each cube of that side is enough
 
 
 class RangerSettings(Linked):
@@ -56,6 +57,10 @@ class Ranger(Component):
         squares = ((points - np.array(motion.pose.position, np.float32)) ** 2).sum(axis=1)
         matter = (squares > settings.near**2) & (squares < settings.far**2)
         points, squares = points[matter], squares[matter]
+        if len(points) > DENSE:
+            cells = np.floor(points / GRAIN).astype(np.int64) @ (1, 2**20, 2**40)
+            _, kept = np.unique(cells, return_index=True)
+            points, squares = points[kept], squares[kept]
         known = np.vstack([points, *self._earlier])
         self._earlier.append(points[np.argsort(squares)[:NEAREST]])
         sectors = [sector for scan in scans.values() for sector in scan.sectors]

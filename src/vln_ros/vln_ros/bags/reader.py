@@ -47,7 +47,6 @@ class Bag:
         self.damage: list[str] = []
         self.finished = True  # its recorder closed it
         self._types, self._ros1 = get_typestore(Stores.EMPTY), set[str]()
-        self._other: AnyReader | None = None
 
     def __iter__(self) -> Iterator[Entry]:
         self.damage, empty = [], True
@@ -71,14 +70,11 @@ class Bag:
         """Its arrays are writable, as they are from rclpy."""
         data: Any = bytearray(entry.data)
         try:
-            if self._other:
-                return self._other.deserialize(data, entry.kind)
-            if entry.kind in self._ros1:
-                return self._types.deserialize_ros1(data, entry.kind)
-            known = entry.kind in self._types.fielddefs
-            return (self._types if known else get_typestore(Stores.LATEST)).deserialize_cdr(
-                data, entry.kind
+            types = (
+                self._types if entry.kind in self._types.fielddefs else get_typestore(Stores.LATEST)
             )
+            read = types.deserialize_ros1 if entry.kind in self._ros1 else types.deserialize_cdr
+            return read(data, entry.kind)
         except Exception as error:  # bad bytes can make the decoder raise nearly anything
             raise InputError(
                 f"a message on {entry.topic} is no {entry.kind} ({error!r:.80})"
@@ -87,7 +83,8 @@ class Bag:
     def _any(self) -> Iterator[Entry]:
         try:
             with AnyReader([self.path], default_typestore=get_typestore(Stores.LATEST)) as reader:
-                self._other = reader
+                self._types = reader.typestore
+                self._ros1 = set() if reader.is2 else {each.msgtype for each in reader.connections}
                 for connection, time, data in reader.messages():
                     yield Entry(connection.topic, connection.msgtype, time, data)
         except Exception as error:

@@ -11,6 +11,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 
 from aeroduo.graph import Dual
 from lightvln_node.graph import Hil
+from vln_core.errors import VehicleError
 from vln_core.mission import Ending
 from vln_ros.names import DIAGNOSTICS
 from vln_sim.routes import PLAINLY_VISIBLE, sightings
@@ -55,7 +56,7 @@ def rows(name: str, minutes: float) -> list[Row]:
             endings[outcome.ending.value] += 1
             note(f"mission {number}: {outcome}")
             if outcome.ending is Ending.HALTED:
-                break
+                raise VehicleError(f"the soak was halted: {outcome.detail}")
     control = [values for node, values in newest.items() if node.endswith(CONTROL)]
     late = max(100 * each["late_ticks"] / each["ticks"] for each in control)
     growth = {node: newest[node]["memory_mb"] - level for node, level in settled.items()}
