@@ -1,12 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- For a process that publishes video to this computer alone: the stand-ins, and your wrapper.
-     Name it in FASTRTPS_DEFAULT_PROFILES_FILE. The segment holds five 1080p pictures. -->
+     Name it in FASTRTPS_DEFAULT_PROFILES_FILE. The segment holds two 1080p pictures. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>large_segment</transport_id>
       <type>SHM</type>
-      <segment_size>33554432</segment_size>
+      <segment_size>16777216</segment_size>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>loopback</transport_id>

@@ -79,7 +79,9 @@ def test_nano_finds_what_it_is_asked_for_and_not_another_colour():
 
 
 def test_grounding_dino_is_the_default_outside_the_towns():
-    chosen = [Dual(vehicle=vehicle).detector_settings().detector for vehicle in ("sim", "airsim")]
+    chosen = [
+        Dual(vehicle=vehicle)._settings(DetectorSettings).detector for vehicle in ("sim", "airsim")
+    ]
     assert chosen == ["nano", "grounding-dino"]
 
 

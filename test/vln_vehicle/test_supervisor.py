@@ -183,7 +183,21 @@ def test_other_words_are_refused_too():
     assert (desk.tell("resume"), desk.mode) == ("", Mode.FLYING)
     desk = Desk()
     desk.silent = {VIDEO}
-    assert desk.run(0.5).tell("enable") == "nothing fresh from the video"
+    assert desk.run(2).tell("enable") == "nothing fresh from the video"
+
+
+def test_a_stop_keeps_the_first_reason_for_a_latch():
+    desk = Desk().fly()
+    desk.set(takeover="the pilot moved a stick")
+    desk.run(0.1).tell("stop")
+    assert "stick" in desk.last(Status).reason
+
+
+def test_with_no_telemetry_yet_it_shows_nothing_and_cannot_be_enabled():
+    host = Host(Supervisor(SupervisorSettings(course="moves", limits=Limits(**AIRCRAFT))))
+    assert host.step(0, Pulse(0, "a stranger")) == []
+    assert {type(each) for each in host.step(0, Start(1, "go"))} == {Setpoint, Status}
+    assert "the vehicle node" in host.step(0, Operate(0, "enable", 1, "go"))[-1].refusal
 
 
 def test_a_repeated_word_is_obeyed_once():
@@ -387,6 +401,14 @@ def test_a_step_is_flown_smoothly_and_the_next_decision_waits_for_its_end():
     assert desk.last(State).step == 0
     assert desk.run(3).last(State) == State(1, 1, Pose(9, 0, 10, 0.5), False)
     assert desk.motion.pose == pytest.approx((9, 0, 10, 0.5), abs=0.5)
+
+
+def test_a_hold_does_not_count_against_a_step():
+    desk = Desk("moves").fly(None)
+    propose(desk, Pose(9, 0, 10, 0))
+    desk.silent = {VIDEO}
+    desk.run(4).silent = set()
+    assert desk.run(8).last(State).pose == Pose(9, 0, 10, 0)
 
 
 def test_a_blocked_step_is_given_up_and_counted():

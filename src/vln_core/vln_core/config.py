@@ -64,12 +64,26 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def _explain(error: ValidationError) -> str:
     # A file from a later release explains its other faults, so its version comes first.
     first = min(error.errors(), key=lambda fault: fault["loc"][:1] != ("version",))
-    where = ".".join(map(str, first["loc"]))
+    where = _where(first)
     if first["type"] == "extra_forbidden":
         return f"unknown setting '{where}'"
     problem = first["msg"].removeprefix("Value error, ")
+    for other in error.errors():  # a union has a fault for each of its members
+        if (
+            _where(other) == where
+            and other["type"] == "literal_error"
+            and other["loc"] != first["loc"]
+        ):
+            problem += f", or {other['ctx']['expected']}"
     if not where:
         return problem
     if first["type"] == "missing":
         return f"'{where}' is missing"
     return f"{where}={repr(first['input'])[:LONGEST_QUOTE]}: {problem}"
+
+
+def _where(fault: Any) -> str:
+    members = "bool", "float", "constrained-float"  # pydantic names a union's members as places
+    return ".".join(
+        str(part) for part in fault["loc"] if part not in members and "[" not in str(part)
+    )

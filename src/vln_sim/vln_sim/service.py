@@ -1,7 +1,6 @@
 """A town with its drones in it, served over AirSim's RPC."""
 
 import time
-from collections.abc import Callable
 
 import numpy as np
 
@@ -17,13 +16,11 @@ from vln_sim.town import search_town, town
 from vln_sim.world import World
 from vln_vehicle.airsim.wire import DIALECTS
 from vln_vehicle.embedded import SimSettings, listen
-from vln_vehicle.link import LOOPBACK, Link
+from vln_vehicle.link import LOOPBACK
 
 
 class Service(Server):
-    def __init__(
-        self, settings: SimSettings, bus: Callable[[Link], Bus] = lambda _: LocalBus()
-    ) -> None:
+    def __init__(self, settings: SimSettings, bus: Bus | None = None) -> None:
         """A drone with a stand-in is reached on `bus` alone."""
         routes = settings.kind == "route"
         scene = town(settings.town) if routes else search_town(settings.town)
@@ -32,7 +29,12 @@ class Service(Server):
             ["Around the drone:", *surroundings(scene, self.episode.start)] if routes else []
         )
         self.world = World(
-            settings, scene, self.episode, time.monotonic, bus, time.time() - time.monotonic()
+            settings,
+            scene,
+            self.episode,
+            time.monotonic,
+            bus or LocalBus(),
+            time.time() - time.monotonic(),
         )
         # Compile now, and not within a client's deadline.
         next(iter(self.world.drones.values())).picture()

@@ -14,7 +14,6 @@ from vln_sim.stand_ins.dji import DjiStandIn
 from vln_sim.stand_ins.stand_in import StandIn
 from vln_sim.vehicle import SimVehicle
 from vln_vehicle.embedded import SimSettings
-from vln_vehicle.link import Link
 
 DJI_VIDEO = View(width=384, height=216)  # on routes
 APART = 2.5  # metres between two drones on the ground
@@ -23,7 +22,7 @@ APART = 2.5  # metres between two drones on the ground
 class World:
     def __init__(
         self, settings: SimSettings, scene: Scene, episode: Episode, clock: Callable[[], float],
-        bus: Callable[[Link], Bus], epoch: float = 1.8e9,
+        bus: Bus, epoch: float = 1.8e9,
     ) -> None:  # fmt: skip
         start, links = episode.start, settings.stand_ins
 
@@ -51,5 +50,5 @@ class World:
             if link.kind == "dji":
                 flier.view = flier.view.model_copy(update={"fov": link.camera_fov or 90.0})
             kind = DjiStandIn if link.kind == "dji" else AirSimStandIn
-            self.stand_ins[name] = kind(flier, link, bus(link), clock, epoch)
+            self.stand_ins[name] = kind(flier, link, bus, clock, epoch)
             self.stand_ins[name].anchor = (start.x, start.y, 0) if settings.at_origin else (0, 0, 0)

@@ -17,7 +17,7 @@ from vln_tools.output import Result, table, track
 
 def run(images: Sequence[Path], instruction: str, name: str, device: str) -> Result:
     settings = PolicySettings.parse({"checkpoint": name, "device": device}, "option")
-    return over(((str(path), read_image(path, path)) for path in images), instruction, settings)
+    return over(((str(path), read_image(path)) for path in images), instruction, settings)
 
 
 def over(
@@ -40,7 +40,8 @@ def over(
     return {"steps": steps}, table(rows)
 
 
-def read_image(file: Path | IO[bytes], name: object) -> Pixels:
+def read_image(file: Path | IO[bytes], name: object = None) -> Pixels:
+    name = name or file
     try:
         with Image.open(file) as image:
             if image.mode[0] in "IF":  # converting would clip it to white

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from unittest.mock import patch
 
 from vln_core.episode import Episode
 from vln_core.graph import Graph
@@ -44,11 +45,10 @@ def standing_in(graph: Graph, domain: int) -> Iterator[Rehearsal]:
     recorder, simulator, *nodes, mission = graph.nodes
     awaited = mission.settings.model_copy(update={"nodes": [node.path for node in nodes]})
     graph = replace(graph, nodes=[recorder, *nodes, replace(mission, settings=awaited)])
-    os.environ.update(discovery() | large_images())
     with ExitStack() as stack:
-        service = Service(
-            simulator.settings, lambda _: stack.enter_context(closing(RosBus(domain, "sim")))
-        )
+        with patch.dict(os.environ, discovery() | large_images()):  # not for the nodes to inherit
+            bus = stack.enter_context(closing(RosBus(domain, "sim")))
+        service = Service(simulator.settings, bus)
         stack.callback(service.close)
         rehearsal, over = Rehearsal(graph, service.world, service.episode), threading.Event()
         ticking = threading.Thread(target=rehearsal._tick, args=(over,))

@@ -82,7 +82,7 @@ class BagWriter:
 
         name = Path(self._file.name).name
         return {
-            "version": 8,  # the newest that Humble can read too
+            "version": 8,  # from 9 on, QoS is no longer the text that Humble expects
             "storage_identifier": "mcap",
             **span(),
             "topics_with_message_count": [

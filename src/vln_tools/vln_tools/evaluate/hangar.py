@@ -47,7 +47,7 @@ class Hangar:
         runner, self.bus = self.runner, LocalBus()
         runner.clock.now = 0.0
         scene = scene or town_of(episode.scene)
-        self.world = World(self.settings, scene, episode, runner.clock, lambda _: self.bus)
+        self.world = World(self.settings, scene, episode, runner.clock, self.bus)
         self.vehicles: dict[str, Any] = {}
         for node in runner.graph.nodes:
             if node.component and (link := getattr(node.settings, "link", None)):

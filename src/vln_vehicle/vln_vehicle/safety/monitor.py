@@ -10,7 +10,7 @@ from vln_core.frames import Point
 from vln_core.messages import Motion
 from vln_core.safety_messages import Obstacles, Pulse
 from vln_vehicle.safety.envelope import Envelope
-from vln_vehicle.safety.limits import STALE, Limits
+from vln_vehicle.safety.limits import GONE, STALE, Limits
 
 VIDEO, RANGING, DRIVER = "the video", "obstacle sensing", "the vehicle node"
 LAG = 0.4  # seconds in which a vehicle is expected to follow an order
@@ -52,10 +52,10 @@ class Monitor:
     def silence(self, now: float, source: str) -> float:
         return now - self._heard[source]
 
-    def stale(self, now: float) -> str:
+    def stale(self, now: float, oldest: float = STALE) -> str:
         """What has been silent for too long to fly on, if anything."""
         stamps = self._heard | ({self.motion.source: self.motion.stamp} if self.motion else {})
-        return next((source for source, stamp in stamps.items() if not now - stamp <= STALE), "")
+        return next((source for source, stamp in stamps.items() if not now - stamp <= oldest), "")
 
     def danger(self) -> str:
         """Why the vehicle must be given back to its pilot, if it must."""
@@ -69,9 +69,9 @@ class Monitor:
             return f"its position jumped or drifted by {drift:.1f} m"
         return ""
 
-    def unfit(self, now: float, take_off: bool) -> str:
-        """Why the supervisor cannot take control now, if it cannot."""
-        if stale := self.stale(now):
+    def unfit(self, now: float, take_off: bool, oldest: float = GONE) -> str:
+        """Why the supervisor cannot take control now, if it cannot. A hiccup is waited out."""
+        if stale := self.stale(now, oldest):
             return f"nothing fresh from {stale}"
         if (danger := self.danger()) or not self.motion or self.motion.airborne:
             return danger

@@ -180,7 +180,7 @@ class Supervisor(Component):
         if course and motion:
             course.visit(motion.pose)
         if course and self.mode is Mode.SHADOW:
-            self._reason = self._monitor.unfit(now, take_off=True)
+            self._reason = self._monitor.unfit(now, take_off=True, oldest=STALE)
             if motion:
                 course.wish(now, inputs, motion)
         if self.mode not in ALERT:
