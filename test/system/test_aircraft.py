@@ -24,6 +24,7 @@ from helpers import (
 )
 from lightvln_node.graph import Hil
 from vln_ros.client import MissionClient
+from vln_sim.stand_ins.stand_in import Fault
 from vln_tools.rehearsal import standing_in
 from vln_vehicle.wrappers import psdk
 
@@ -131,6 +132,7 @@ def test_a_demo_and_a_rehearsal_are_not_heard_in_the_flight_domain():
 
 def test_the_bench_has_no_way_to_command_and_stops_when_the_aircraft_arms():
     with aircraft(vehicle="bench", origin="", fence="") as (mock, arguments):
+        mock.faults["gps_position_fused"] = Fault("empty", 0)  # indoors
         with subprocess.Popen(
             [*VLN, "sim", "--port", "0", "--json"], stdout=subprocess.PIPE
         ) as sim:
@@ -167,7 +169,7 @@ def doctor(*arguments):
 def test_the_doctor_says_what_to_set_and_moves_nothing():
     with aircraft(grounded=True) as (mock, arguments):
         failures = doctor(*arguments[:2], "timeout:=20")
-        assert "camera_fov" in failures["launch arguments"]
+        assert "needs origin" in failures["launch arguments"]
         origin = failures["vehicle"].rpartition("origin:=")[2].split(",")
         assert list(map(float, origin[:2])) == pytest.approx([52, 4], abs=1e-5)
         assert calls(mock) == set()
@@ -181,7 +183,7 @@ def test_the_doctor_passes_a_plain_install_and_names_a_missing_wrapper():
 
 def test_an_aircraft_refuses_a_simulations_domain(monkeypatch):
     monkeypatch.setitem(ENVIRONMENT, "ROS_DOMAIN_ID", "220")
-    assert "kept for simulation" in error_of(vln(*HIL, "vehicle:=dji", "camera_fov:=100"))
+    assert "kept for simulation" in error_of(vln(*HIL, "vehicle:=dji", "origin:=52,4,0"))
 
 
 def test_the_short_fault_campaign_finds_no_violation_except_without_the_supervisor():

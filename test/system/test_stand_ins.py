@@ -91,7 +91,7 @@ def test_refused_authority_is_explained_and_no_velocity_is_sent():
     mock.switch = 0
     list(hangar.runner.run(1))
     outcome = hangar.fly("go")
-    assert (outcome.ending, "mode switch" in outcome.detail) == (Ending.FAULT, True)
+    assert (outcome.ending, "refused obtain" in outcome.detail) == (Ending.HALTED, True)
     assert [what for _, what in mock.heard].count(psdk.OBTAIN) == 1
     assert "setpoint" not in dict(mock.heard).values()
 
@@ -136,7 +136,7 @@ def test_two_drones_have_disjoint_bands_and_their_own_wrappers():
     )
     with pytest.raises(InputError, match="share no world"):
         Dual(low_vehicle="dji").graph()
-    with pytest.raises(InputError, match="need one origin"):
+    with pytest.raises(InputError, match="needs origin"):
         Dual(vehicle="dji").graph()
 
 

@@ -70,7 +70,7 @@ def test_the_slider_steps_through_the_demos_frames_actions_regions_and_words(vis
     assert page.locator(".region").count() == 32
     assert all(
         text in page.inner_text("body")
-        for text in (f"stopped after {demo['steps']} steps", "teleporter")
+        for text in (f"stopped after {demo['steps']} steps", "frame to command")
     )
     assert "already exists" in error_of(vln("report", demo["bag"], "--out", demo["report"]))
     assert "no mission 2" in error_of(vln("report", demo["bag"], "--mission", 2))

@@ -140,6 +140,9 @@ def test_a_fence_is_placed_by_gnss_however_it_is_typed():
     clean = read_fence("52,4;52.001,4;52.001,4.001", origin)
     assert clean == pytest.approx([0, 0, 0, 111.27, 68.68, 111.27], abs=0.02)
     assert read_fence(" 52.0, +4 ;\n52.001 ,4\n52.001, 4.001;", origin) == clean
+    for lists in [[52, 4], [52.001, 4], [52.001, 4.001]], ["52, 4", "52.001, 4", "52.001, 4.001"]:
+        system = Hil(origin=origin, fence=lists)
+        assert system.limits(system.link("sim", 1)).fence == clean
     closed = Fence(clean + clean[:2])
     assert (closed.contains(10, 100), closed.contains(60, 10)) == (True, False)
 

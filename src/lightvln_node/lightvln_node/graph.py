@@ -88,7 +88,7 @@ class Hil(PolicySettings, Rig):
             node_of(Teleporter, Linked(link=link)),
         ]
         if self.vehicle == "bench":
-            nodes.append(node_of(Bench, Linked(link=self.link("dji", port))))
+            nodes.append(node_of(Bench, Linked(link=self.link("dji", port, gnss="fused"))))
         return nodes
 
     def _view(self) -> View:

@@ -141,13 +141,13 @@ def _vehicles(exam: Examination, system: Rig) -> None:
 
 def _position(node: Node, vehicle: Any, limits: Limits, has_origin: bool) -> str:
     link = node.settings.link
-    timing = _timed(lambda now: vehicle.state(now).stamp, "raise its rate, or lighten the load")
     motion = vehicle.state(time.monotonic())
     x, y, z = motion.pose.position
     if node.name == "bench":
         if vehicle.armed:
             raise VehicleError("it is armed; stop its motors")
-        return f"disarmed, battery {motion.battery:.0%}, {timing}"
+        return f"disarmed, battery {motion.battery:.0%}"
+    timing = _timed(lambda now: vehicle.state(now).stamp, "raise its rate, or lighten the load")
     if motion.trouble:
         raise VehicleError(motion.trouble)
     if link.kind == "dji":

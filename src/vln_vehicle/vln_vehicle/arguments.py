@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from vln_core.config import Config
 from vln_core.graph import NAMESPACE
@@ -11,6 +11,17 @@ from vln_vehicle.link import LOOPBACK
 Auto = Literal["auto"]
 Kind = Literal["sim", "airsim", "airsim_ros", "dji"]
 Positive = Annotated[float, Field(gt=0)]
+
+
+def _as_typed(value: object) -> object:
+    """In a YAML file, places are as likely to be lists."""
+    if not isinstance(value, list):
+        return "" if value is None else value
+    between = "," if all(isinstance(each, int | float) for each in value) else ";"
+    return between.join(f"{x:.9f}" if isinstance(x, float) else str(_as_typed(x)) for x in value)
+
+
+Places = Annotated[str, BeforeValidator(_as_typed)]
 
 
 class VehicleArguments(Config):
@@ -26,7 +37,7 @@ class VehicleArguments(Config):
     """The wrapper's namespace, if not airsim_node, wrapper, or low_wrapper and high_wrapper."""
     profile: Literal["upstream", "cosys"] = "upstream"
     """airsim_ros: whose wrapper it is. Colosseum's is upstream's."""
-    origin: str = ""
+    origin: Places = ""
     """The world's origin on the ground: LATITUDE,LONGITUDE,ALTITUDE. `vln doctor` shows it."""
     gnss: Literal["rtk", "fused"] = "rtk"
     """dji: where the position comes from."""
@@ -43,7 +54,7 @@ class VehicleArguments(Config):
 
 
 class SafetyArguments(Config):
-    fence: str = ""
+    fence: Places = ""
     """Corners, as LATITUDE,LONGITUDE;... or, in a simulator with no origin, EAST,NORTH;..."""
     fence_clear: bool | Auto = "auto"
     """Declare the fenced volume clear, to move where nothing senses. auto: only in a simulator."""

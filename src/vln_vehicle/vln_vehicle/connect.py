@@ -85,9 +85,13 @@ def probe(kind: type[Component], settings: Any, vehicle: Any, now: float) -> Non
     elif kind is Ranger:
         for sensor in {*settings.guards, *["lidar"] * bool(settings.cloud_rate)}:
             vehicle.scan(now, sensor)
-    elif kind in (Driver, Bench):
+    elif kind is Bench:
         vehicle.state(now)
-        if isinstance(vehicle, DjiTelemetry) and (complaint := vehicle.too_slow()):
+        vehicle.status.check()
+        return
+    elif kind is Driver:
+        vehicle.state(now)
+        if isinstance(vehicle, Dji) and (complaint := vehicle.too_slow()):
             raise VehicleError(complaint)
     for feed in getattr(vehicle, "feeds", {}).values():
         feed.check()

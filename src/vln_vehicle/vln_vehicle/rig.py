@@ -218,8 +218,10 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
             )
         if self.simulated and self.host not in (LOOPBACK, "localhost"):
             raise InputError(f"host:={self.host} needs vehicle:=airsim, and no rehearsal")
-        if self.has_aircraft and len(self.vehicles()) > 1 and not (self.origin or self.rehearsal):
-            raise InputError("two aircraft need one origin:=LATITUDE,LONGITUDE,ALTITUDE")
+        if self.has_aircraft and not (self.origin or self.rehearsal):
+            raise InputError(
+                "an aircraft needs origin:=LATITUDE,LONGITUDE,ALTITUDE, which `vln doctor` shows"
+            )
 
 
 def node_of(kind: type[Component], settings: Config, drone: str = "", latency: float = 0) -> Node:

@@ -106,8 +106,9 @@ class Recorder:
             if (found := meaning(topic)) and found[0] in SHOWN:
                 kind, drone = found
                 message = from_ros(kind, deserialize_message(data, ros_type(kind)))
-                for name, view in self._views.show(when, drone, message):
-                    self._recording.write(when, self._publish(name, view))
+                with suppress(ValueError):  # a NaN cannot be shown, but it has been recorded
+                    for name, view in self._views.show(when, drone, message):
+                        self._recording.write(when, self._publish(name, view))
 
     def _publish(self, name: str, view: Any) -> Entry:
         if name not in self._publishers:

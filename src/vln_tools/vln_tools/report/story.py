@@ -80,7 +80,7 @@ class Story:
 
     def hear(self, time: float, drone: str, message: Message) -> None:
         self._count, self._seconds = self._count + 1, time - self._began
-        at = {"n": self._count, "t": round(self._seconds, 3)}
+        at = {"n": self._count, "t": round(self._seconds, 5)}
         match message:
             case State(pose=pose) | Motion(pose=pose):
                 self._tracks[drone].add([self._count, *(round(float(value), 2) for value in pose)])
@@ -118,8 +118,12 @@ class Story:
                 self._entries["plans"].append(
                     at | {"points": [_rounded(p[:2]) for p in message.waypoints]}
                 )
-            case Progress() if message.veto:
-                self._event(at, drone, f"vetoed {message.action}: {message.veto}", alarm=True)
+            case Progress() if message.confidence and (
+                shown := self._newest.get((drone, message.step))
+            ):
+                self.timed("frame to command", self._seconds - shown["t"])
+                if message.veto:
+                    self._event(at, drone, f"vetoed {message.action}: {message.veto}", alarm=True)
             case Status() if (
                 str(message) != self._statuses.get(drone) and drone not in self.outcomes
             ):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from vln_core.bus import Bus, Fields
-from vln_core.errors import VehicleError
 from vln_core.frames import Pose, rotation_of, wrap
 from vln_core.messages import Motion
 from vln_core.mission import Command, Engage, Hold, Land, Release, TakeOff, Velocity
@@ -28,6 +27,8 @@ GIMBAL_PERIOD, GIMBAL_TOLERANCE = 0.25, math.radians(1)
 
 
 class Dji(DjiTelemetry):
+    needs_fix = True
+
     def __init__(self, link: Link, bus: Bus, commands: bool = True) -> None:
         """Without `commands`, it can ask for video and for nothing else."""
         super().__init__(link, bus)
@@ -54,7 +55,7 @@ class Dji(DjiTelemetry):
                 self._call("start_confirm_landing")
         for name in psdk.OBTAIN, "takeoff", "land":
             if (reply := self._reply(name)) and not reply.success:
-                raise VehicleError(f"the aircraft refused {name}; is the mode switch at N?")
+                self._takeover = f"the aircraft refused {name}; is the mode switch at N?", now
         return motion
 
     def watch(self, now: float) -> float:

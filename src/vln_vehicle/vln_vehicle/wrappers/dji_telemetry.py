@@ -40,12 +40,14 @@ class DjiTelemetry:
     its height, so only its health flags are used.
     """
 
+    needs_fix = False  # a bench is indoors
+
     def __init__(self, link: Link, bus: Bus) -> None:
         self._link, self._bus = link, bus
         self.feeds: dict[str, Feed[Any]] = {}
         self._takeover = "", -math.inf
         self._switch: int | None = None
-        self._speed = 0.0
+        self._speed, self._fix = 0.0, np.zeros(3)
 
     def feed(self, name: str, read: Callable[[Any], T | None], depth: int = 1) -> Feed[T]:
         if name not in self.feeds:
@@ -146,7 +148,9 @@ class DjiTelemetry:
         velocity.poll(now, changing=velocity.stamp > -math.inf and any(velocity.value))
         if fix.poll(now, changing=True):
             self._fix = np.array(to_world(fix.value, self._link.origin))
-        since = min(max(attitude.taken - fix.taken, 0), 0.5) if fix.value else 0
+        if self.needs_fix:
+            _ = fix.value  # which raises until there is one
+        since = min(max(attitude.taken - fix.taken, 0), 0.5)
         east, north, up = velocity.value
         x, y, z = (self._fix + since * np.array(velocity.value)).tolist()
         self._rotation, self._time = matrix_of(*attitude.value), attitude.taken
