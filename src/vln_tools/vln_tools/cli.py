@@ -28,7 +28,9 @@ Kind = Literal["route", "search"]
 Device = Literal["auto", "cpu", "cuda"]
 Preset = Literal["nano", "small", "paper"]
 Control = Literal["blind", "swapped"]
-Benchmark = Literal["loop", "policy", "map", "plan", "navigator", "dual", "faults", "soak"]
+Benchmark = Literal[
+    "loop", "policy", "map", "plan", "navigator", "dual", "replay", "faults", "soak"
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 Checkpoint = Annotated[str, Option(help="A checkpoint's folder, hf:OWNER/NAME, or nano.")]
@@ -405,6 +407,7 @@ def bench(
         "plan": ("mapping", "plan_rows"),
         "navigator": ("navigator", "rows", navrl),
         "dual": ("dual", "rows"),
+        "replay": ("replay", "rows"),
     }
     long = {
         "faults": ("faults.campaign", "rows", flights, jobs),

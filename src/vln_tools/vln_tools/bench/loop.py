@@ -8,6 +8,7 @@ import multiprocessing
 import signal
 import time
 from contextlib import ExitStack, closing
+from typing import Any
 
 from lightvln_node.graph import Hil
 from vln_core.messages import Progress
@@ -47,7 +48,7 @@ def rows() -> list[Row]:
     return [row(name, overheads(view), PAPER, peer) for name, view in CAMERAS.items()]
 
 
-def overheads(view: View, missions: int = MISSIONS) -> list[float]:
+def overheads(view: View, missions: int = MISSIONS, **arguments: Any) -> list[float]:
     port, seconds = free_port(), []
     # The simulator has a process of its own, as it does in use.
     simulator = multiprocessing.get_context("spawn").Process(target=_serve, args=(view, port))
@@ -55,7 +56,7 @@ def overheads(view: View, missions: int = MISSIONS) -> list[float]:
     with ExitStack() as stack:
         stack.callback(simulator.terminate)
         rpc = stack.enter_context(closing(Connection(LOOPBACK, port, STARTUP, STARTUP)))
-        client = stack.enter_context(private_graph(Hil(vehicle="airsim", port=port)))
+        client = stack.enter_context(private_graph(Hil(vehicle="airsim", port=port, **arguments)))
         for number in track(range(missions), "missions"):
             steps: list[Progress] = []
             client.fly(rpc.call("begin", number), steps.append).raise_for_failure()
