@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import secrets
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -41,6 +42,8 @@ def ros_arguments(graph: Graph) -> list[tuple[Node, list[str]]]:
     for node in graph.nodes:
         namespace = "/".join(filter(None, [graph.namespace.strip("/"), node.drone]))
         arguments = ["-r", f"__ns:=/{namespace}"]
+        if graph.simulated_time:  # each replay has a clock of its own
+            arguments += ["-r", f"/clock:={posixpath.join('/', graph.namespace, 'clock')}"]
         ours = {"graph": mark, "drone": node.drone, "pulses": node.pulses}
         ours |= {"journal": graph.journal * node.critical, "use_sim_time": graph.simulated_time}
         values = {name: value for name, value in ours.items() if value}

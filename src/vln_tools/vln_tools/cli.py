@@ -335,7 +335,7 @@ def replay(
 
 
 @app.command()
-def pause(namespace: Namespace = "", json: Json = False) -> None:
+def pause(namespace: Namespace = "replay", json: Json = False) -> None:
     """Pause replay.launch.py, or go on."""
     from vln_ros.client import MissionClient
     from vln_tools import output

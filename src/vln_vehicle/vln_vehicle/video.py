@@ -48,9 +48,9 @@ class Video(Component):
             outputs += self._frame(now, *self._awaited)
         if settings.photo_rate and live - self._sent > 1 / settings.photo_rate - 0.5 / self.rate:
             _, shot = self._vehicle.sense(settings.depth)
-            askew = GIMBAL_ASKEW if settings.link.kind == "dji" else math.inf
+            askew = abs(math.degrees(angles_of(shot.rotation)[1]) - settings.link.camera_pitch)
             # A gimbal turns only once the mission has the aircraft, and takes a second or two.
-            if abs(math.degrees(angles_of(shot.rotation)[1]) - settings.link.camera_pitch) < askew:
+            if settings.link.kind != "dji" or askew < GIMBAL_ASKEW:
                 self._count, self._sent = self._count + 1, live
                 outputs.append(Photo(inputs.mission, self._count, shot))
         return outputs

@@ -29,7 +29,8 @@ from vln_tools.replay.graph import PAUSE, PlayerSettings
 from vln_tools.replay.log import Log, Said, Step
 from vln_vehicle.safety.monitor import VIDEO
 
-PLAYED = Start, Abort, Pulse, State, Frame, Motion, Photo, Cloud, Obstacles
+FROM_VEHICLES = State, Frame, Motion, Photo, Cloud, Obstacles
+FROM_OUTSIDE = Start, Abort, Operate, Pulse, Request, Waypoints  # no step in the bag may give these
 HURRY = 5.0  # the rate before `start`
 TICK = 0.01  # recorded seconds between two readings of the clock
 PATIENCE = 10.0  # seconds for a live decision, after which that mission is taken to have diverged
@@ -45,11 +46,9 @@ class Player:
         node.ros.create_service(Trigger, PAUSE, self._toggle)
         self._played: dict[str, int] = {}  # the time of each topic's last
         self._drones = {path.rpartition("/")[0] for path in self._settings.nodes}
-        for kind in Operate, Request, Waypoints:
-            node.advertise(kind, "")
-        for drone in self._drones:
-            for played in PLAYED:
-                node.advertise(played, drone)
+        for drone in {*self._drones, ""}:
+            for kind in FROM_VEHICLES + FROM_OUTSIDE:
+                node.advertise(kind, drone)
             node.subscribe(Progress, drone, self._on_progress)
             node.subscribe(Outcome, drone, self._on_outcome)
 
@@ -73,25 +72,19 @@ class Player:
             for each in step.produced:
                 self._send(each)
             return
-        # What no step gave comes from the mission node, the operator, a pulse or the other drone.
-        if (
-            said
-            and said.kind in (Start, Abort, Operate, Pulse, Request, Waypoints)
-            and not self._is_live(said)
-        ):
+        if said and said.kind in FROM_OUTSIDE and not self._is_heard_anyway(said):
             self._send(said)
         for each in step.produced:
             self._played[each.entry.topic] = each.entry.time
             if each.kind is Progress and each.message.confidence:
                 self._await_decision(each.message)
 
-    def _is_live(self, said: Said) -> bool:
+    def _is_heard_anyway(self, said: Said) -> bool:
         """Whether it has been played already, or a live node says it."""
         if said.kind is Pulse:
             return bool(said.message.source == VIDEO)  # a node's own stands once for many
-        return (said.kind.on_link and len(self._drones) > 1) or said.entry.time <= self._played.get(
-            said.entry.topic, 0
-        )
+        played = said.entry.time <= self._played.get(said.entry.topic, 0)
+        return played or (said.kind.on_link and len(self._drones) > 1)
 
     def _reach(self, seconds: float, now: float) -> None:
         """Wait until it is time for that point in the bag."""
@@ -102,10 +95,9 @@ class Player:
         if now < self._time + TICK:
             return
         gap = (now - self._time) / (max(HURRY, settings.rate) if early else settings.rate)
-        self._due = (
-            max(self._due + gap, time.monotonic() - 0.1) if gap < math.inf else time.monotonic()
-        )
-        self._wait(bool, self._due - time.monotonic())
+        present = time.monotonic()
+        self._due = max(self._due + gap, present - 0.1) if gap < math.inf else present
+        self._wait(bool, self._due - present)
         self._wait(lambda: not self._paused)
         self._time = now
         self._clock.publish(Clock(clock=Time(sec=int(now), nanosec=int(now % 1 * 1e9))))
@@ -119,12 +111,8 @@ class Player:
     def _await_decision(self, recorded: Progress) -> None:
         """Lock-step was recorded at the recording computer's pace, which this one may not keep."""
 
-        def answered() -> bool:
-            return (
-                recorded.mission in self._over or (recorded.mission, recorded.step) in self._decided
-            )
-
-        if not self._wait(answered, PATIENCE):
+        mission, decision = recorded.mission, (recorded.mission, recorded.step)
+        if not self._wait(lambda: mission in self._over or decision in self._decided, PATIENCE):
             self._over.add(recorded.mission)
 
     def _wait(self, done: Callable[[], object], seconds: float = math.inf) -> bool:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from vln_core.config import Config
 from vln_core.errors import InputError
-from vln_core.graph import Graph, Node, System
+from vln_core.graph import NAMESPACE, Graph, Node, System
 from vln_core.messages import Start
 from vln_ros.recorded import RecordingArguments
 from vln_tools.replay.cast import Cast
@@ -36,6 +36,8 @@ class PlayerSettings(PlayerArguments):
 
 
 class Playback(PlayerArguments, RecordingArguments, System):
+    namespace: str = Field(default="replay", pattern=NAMESPACE, max_length=100)
+    """The ROS namespace of every node, which keeps a live simulation from hearing them."""
     record: bool = False
     """Record the replay as a new bag."""
     checkpoint: str = ""

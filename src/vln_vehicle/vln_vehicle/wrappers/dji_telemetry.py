@@ -31,6 +31,7 @@ REMEMBERED = 0.5  # seconds, so that the supervisor cannot miss a flick of a sti
 SLOWEST_STATUS = 10.0  # Hz
 FIX_GRACE = 0.05  # seconds; RTK comes only five times a second
 BATTERY_SILENCE = 5.0
+FIXES = {"rtk": "rtk_position", "fused": "gps_position_fused"}
 
 
 class DjiTelemetry:
@@ -68,20 +69,15 @@ class DjiTelemetry:
         control = feed("control_mode", lambda m: m.device_mode == PSDK and m.control_auth == 1, 10)
         mode = feed("display_mode", lambda m: m.display_mode)
         sticks = feed("rc", _read_sticks, 10)
-        radio = feed(
-            "rc_connection_status", lambda m: bool(m.air_connection and m.ground_connection)
-        )
-        health = feed(
-            "position_fused", lambda m: bool(m.x_health and m.y_health)
-        )  # z's is always 0
+        radio = feed("rc_connection_status", lambda m: all([m.air_connection, m.ground_connection]))
+        health = feed("position_fused", lambda m: all([m.x_health, m.y_health]))  # z's is always 0
         battery = feed("battery", lambda m: finite(m.percentage))
         rtk = [feed("rtk_position_info", lambda m: m.data)] if self._link.gnss == "rtk" else []
         for each in status, control, mode, sticks, radio, health, battery, *rtk:
             each.poll(now)
         pose, velocity, stamps = self._locate(now)
-        stamps |= {
-            each.topic: each.stamp for each in (status, control, mode, sticks, radio, health)
-        }
+        watched = status, control, mode, sticks, radio, health
+        stamps |= {each.topic: each.stamp for each in watched}
 
         for deflection, switch in sticks.news:
             if deflection > DEADBAND:
@@ -96,9 +92,7 @@ class DjiTelemetry:
 
         troubles = {
             "its positioning is unhealthy": not health.value,
-            "it has no RTK fix; wait, or set gnss:=fused": any(
-                each.value != RTK_FIXED for each in rtk
-            ),
+            "it has no RTK fix; wait, or set gnss:=fused": rtk and rtk[0].value != RTK_FIXED,
             "the battery's state has stopped coming": now - battery.stamp > BATTERY_SILENCE,
         }
         source = min(stamps, key=stamps.__getitem__)
@@ -138,9 +132,7 @@ class DjiTelemetry:
 
     def _locate(self, now: float) -> tuple[Pose, Point, dict[str, float]]:
         """The pose and velocity, and the stamp of each source."""
-        fix = self.feed(
-            "rtk_position" if self._link.gnss == "rtk" else "gps_position_fused", read_fix
-        )
+        fix = self.feed(FIXES[self._link.gnss], read_fix)
         attitude = self.feed("attitude", lambda message: read_quaternion(message.quaternion))
         velocity = self.feed("velocity_ground_fused", self._read_velocity)
         # Real measurements never repeat, except for a velocity of exactly zero on the ground.
