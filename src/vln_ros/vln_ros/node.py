@@ -49,6 +49,7 @@ _NOT_SETTINGS = {
     "use_sim_time",
     "start_type_description_service",
 }
+_signalled = threading.Event()
 
 
 class GraphNode:
@@ -154,8 +155,9 @@ class GraphNode:
         pulse = threading.Thread(target=self._pulse, args=(drones, over := threading.Event()))
         try:
             pulse.start()
+            _on_signals(lambda *_: _signalled.set())  # from here on, a step is never cut short
             self.start()
-            while not until():
+            while not (until() or _signalled.is_set()):
                 self.executor.spin_once()
         finally:
             over.set()
@@ -192,6 +194,9 @@ def run(name: str, serve: Callable[[GraphNode], None]) -> None:
     except (InputError, VehicleError, NodeError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(error.status if isinstance(error, NodeError) else 2)
+    except RuntimeError:
+        if not _signalled.is_set():  # within rclpy's own code, an interrupt becomes one of these
+            raise
     finally:
         _on_signals(signal.SIG_IGN)
         rclpy.try_shutdown()
@@ -199,6 +204,7 @@ def run(name: str, serve: Callable[[GraphNode], None]) -> None:
 
 def _interrupt(*_: object) -> None:
     _on_signals(signal.SIG_IGN)  # a second Ctrl-C must not cut the braking short
+    _signalled.set()
     raise KeyboardInterrupt
 
 

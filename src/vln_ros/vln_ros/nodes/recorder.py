@@ -37,7 +37,7 @@ class Recorder:
         self._views, self._publishers = Views(self._settings), dict[str, Any]()
 
     def serve(self) -> None:
-        """Signals interrupt this thread, so all writing is another's."""
+        """Writing is another thread's, so that a slow disk delays no diagnostics."""
         writer = threading.Thread(target=self._write)
         try:
             writer.start()

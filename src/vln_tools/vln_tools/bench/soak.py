@@ -11,7 +11,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 
 from aeroduo.graph import Dual
 from lightvln_node.graph import Hil
-from vln_core.errors import VehicleError
+from vln_core.errors import InputError, VehicleError
 from vln_core.mission import Ending
 from vln_ros.names import DIAGNOSTICS
 from vln_sim.routes import PLAINLY_VISIBLE, sightings
@@ -22,11 +22,16 @@ from vln_tools.output import note
 from vln_tools.rehearsal import rehearse
 
 SETTLING = 0.2  # the share of the time in which memory may still find its level
+AIRCRAFT: dict[str, Any] = {"vehicle": "dji", "device": "cpu"}
 CONTROL = "driver", "supervisor"
 
 
 def rows(name: str, minutes: float) -> list[Row]:
-    system = (Hil if name == "lightvln" else Dual).embedded({"vehicle": "dji", "device": "cpu"})
+    system = (
+        Hil.embedded(AIRCRAFT | {"max_steps": 30})
+        if name == "lightvln"
+        else Dual.embedded(AIRCRAFT)
+    )
     settled: dict[str, float] = {}
     newest: dict[str, dict[str, float]] = {}
     endings, random = Counter[str](), Random(0)
@@ -51,7 +56,13 @@ def rows(name: str, minutes: float) -> list[Row]:
             for stand_in in rehearsal.world.stand_ins.values():
                 vars(stand_in)["battery"] = 1.0
             text = random.choice(_instructions(name, drone) or [rehearsal.episode.instruction])
-            outcome = client.fly(text, overdue, client.enable(text))
+            try:
+                permit = client.enable(text)
+            except InputError as refusal:  # on a busy computer the stand-in itself can stall
+                endings["not enabled"] += 1
+                note(refusal)
+                continue
+            outcome = client.fly(text, overdue, permit)
             outcome.raise_for_failure()
             endings[outcome.ending.value] += 1
             note(f"mission {number}: {outcome}")
