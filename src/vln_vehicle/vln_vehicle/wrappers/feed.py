@@ -14,6 +14,7 @@ from vln_core.frames import Matrix
 
 T = TypeVar("T")
 CLOCK_STEP = 5.0  # seconds; a queue this short cannot be so late, so the stamps' clock was set
+CONFIRMATIONS = 3
 RATE_WINDOW = 2.0
 NEW_VIEW = 0.15  # metres after which no camera or ranging sensor says quite the same
 
@@ -39,6 +40,7 @@ class Feed(Generic[T]):
             None,
         )  # when and from where it first came
         self._lag = self._began = math.inf
+        self._lags: dict[float, float] = {}  # by poll
         self._polled, self._arrivals = 0.0, deque[float]()
 
     @property
@@ -71,7 +73,7 @@ class Feed(Generic[T]):
                 continue
             self.news.append(value)
             taken = _seconds(message)
-            stamp = now - self._lateness(now - taken) if taken else now
+            stamp = now - self._lateness(now, now - taken) if taken else now
             if not _same(value, self._value):
                 self._value, self._frozen, changed = value, False, True
                 self._first = stamp, viewpoint
@@ -84,10 +86,18 @@ class Feed(Generic[T]):
             self._arrivals.popleft()
         return changed
 
-    def _lateness(self, lag: float) -> float:
-        """The two clocks differ by an unknown amount, so the least lag counts as none."""
-        self._lag = lag if lag - self._lag > CLOCK_STEP else min(self._lag, lag)
-        return lag - self._lag
+    def _lateness(self, now: float, lag: float) -> float:
+        """The two clocks differ by an unknown amount, so the least lag counts as none.
+
+        It must show in several polls: one that was held up after `now` sees too small a lag.
+        """
+        self._lags[now] = lag
+        if len(self._lags) > CONFIRMATIONS:
+            del self._lags[next(iter(self._lags))]
+            self._lag = min(self._lag, max(self._lags.values()))
+        if lag - self._lag > CLOCK_STEP:
+            self._lag, self._lags = math.inf, {}
+        return max(lag - self._lag, 0.0)
 
 
 def finite(*numbers: float) -> tuple[float, ...] | None:
