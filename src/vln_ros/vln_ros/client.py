@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from vln_core.errors import InputError, VehicleError
@@ -20,7 +21,7 @@ from vln_ros.decode import from_ros
 from vln_ros.domains import discovery, simulation_domain
 from vln_ros.encode import ros_type
 from vln_ros.names import NAVIGATE, topic
-from vln_ros.operator import tell
+from vln_ros.operator import tell_from
 from vln_ros.qos import qos
 
 M = TypeVar("M", bound=Message)
@@ -39,7 +40,7 @@ class MissionClient:
         if not re.fullmatch(NAMESPACE, namespace):
             raise InputError(f"'{namespace}' is not a ROS namespace")
         os.environ.update(discovery(network))
-        self.namespace, self._watch, self._network = namespace, watch, network
+        self.namespace, self._watch = namespace, watch
         self.domain = simulation_domain() if domain is None else domain
         self.node = private_node("mission_client", self.domain, namespace)
         self._executor = SingleThreadedExecutor(context=self.node.context)
@@ -99,7 +100,11 @@ class MissionClient:
     def enable(self, instruction: str, take_off: bool = False) -> int:
         """Let an aircraft fly this mission, once, within ten seconds. Gives `fly` its permit."""
         word = Operate(0, "enable", 0, instruction, take_off)
-        return tell(word, [self.domain], self.namespace, self._network)[0]
+        node = Node("operator", context=self.node.context)
+        try:
+            return tell_from([node], word, self.namespace)[0]
+        finally:
+            node.destroy_node()
 
     def trigger(self, service: str) -> str:
         """Call a std_srvs/Trigger in the graph, and give its message."""

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 
 from vln_core.errors import InputError, VehicleError
 from vln_core.safety_messages import Operate, Status
@@ -26,22 +27,29 @@ PATIENCE = 5.0
 def tell(
     word: Operate, domains: Sequence[int], namespace: str = "", network: str = "loopback"
 ) -> tuple[int, dict[str, Status]]:
+    os.environ.update(discovery(network))
+    with ExitStack() as stack:
+        nodes = [private_node("operator", domain) for domain in domains]
+        for node in nodes:
+            stack.callback(node.context.try_shutdown)
+        return tell_from(nodes, word, namespace)
+
+
+def tell_from(
+    nodes: Sequence[Node], word: Operate, namespace: str
+) -> tuple[int, dict[str, Status]]:
     """The word's number, and each supervisor's answer by its namespace.
 
     A stop goes to every graph within the namespace, and any other word to that graph alone.
     """
-    os.environ.update(discovery(network))
     word, began = replace(word, number=1 + secrets.randbelow(2**62)), time.monotonic()
-    with ExitStack() as stack:
-        lines = [_Line(word, domain, namespace.strip("/")) for domain in domains]
+    lines = [_Line(word, node, namespace.strip("/")) for node in nodes]
+    while (waited := time.monotonic() - began) < PATIENCE:
         for line in lines:
-            stack.callback(line.node.context.try_shutdown)
-        while (waited := time.monotonic() - began) < PATIENCE:
-            for line in lines:
-                line.speak(quietly=waited < DISCOVERY and word.verb != "stop")
-            answers = {name: answer for line in lines for name, answer in line.answers.items()}
-            if answers and all(answers.values()) and waited > DISCOVERY:
-                break
+            line.speak(quietly=waited < DISCOVERY and word.verb != "stop")
+        answers = {name: answer for line in lines for name, answer in line.answers.items()}
+        if answers and all(answers.values()) and waited > DISCOVERY:
+            break
     if not answers:
         raise InputError(
             "no supervisor was found; check ROS_DOMAIN_ID, --aircraft, --namespace and --network"
@@ -59,9 +67,9 @@ def tell(
 class _Line:
     """To the supervisors of one domain."""
 
-    def __init__(self, word: Operate, domain: int, namespace: str) -> None:
+    def __init__(self, word: Operate, node: Node, namespace: str) -> None:
         self._word, self._root = word, f"/{namespace}/" if namespace else "/"
-        self.node = private_node("operator", domain)
+        self.node = node
         self._executor = SingleThreadedExecutor(context=self.node.context)
         self._executor.add_node(self.node)
         self._publishers: dict[str, Any] = {}

@@ -3,7 +3,7 @@
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from vln_core.errors import InputError
 from vln_core.graph import Graph
@@ -12,6 +12,7 @@ from vln_ros.domains import SIMULATION
 from vln_ros.launcher import Launcher
 from vln_vehicle.rig import Rig
 
+ATTEMPTS = 5
 STARTUP = 600.0  # seconds; a node that fails ends the wait at once
 
 
@@ -52,4 +53,9 @@ def private_graph(system: Rig) -> Iterator[MissionClient]:
 
 def permit_for(system: Rig, client: MissionClient, instruction: str) -> int:
     """Enable a mission on a stand-in, if it needs enabling."""
-    return client.enable(instruction, take_off=True) if system.needs_enabling else 0
+    if not system.needs_enabling:
+        return 0
+    for _ in range(ATTEMPTS):  # on a busy computer the stand-in itself can stall for a moment
+        with suppress(InputError):
+            return client.enable(instruction, take_off=True)
+    return client.enable(instruction, take_off=True)

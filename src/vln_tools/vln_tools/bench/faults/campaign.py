@@ -11,7 +11,7 @@ from vln_tools.bench.faults import flights, nodes
 from vln_tools.bench.faults.flights import Verdict
 from vln_tools.bench.faults.judge import DEADLINE
 from vln_tools.bench.rows import Row, row, tally
-from vln_tools.output import track
+from vln_tools.output import note, track
 
 FULL = 1000
 
@@ -23,6 +23,7 @@ def rows(count: int, jobs: int) -> list[Row]:
         )
         for on, name in [(True, "supervised"), (False, "bypassed")]
     )
+    note(f"{count} flights: {_count(ours)} violations, and {_count(peer)} with no supervisor")
     short, aircraft = count < FULL, {"vehicle": "dji", "device": "cpu"}
     systems = [Hil.embedded(aircraft)] + [Dual.embedded(aircraft)] * (not short)
     struck = [each for system in systems for each in track(nodes.verdicts(system, short), "nodes")]

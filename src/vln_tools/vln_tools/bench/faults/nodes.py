@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from vln_core.errors import NodeError, VehicleError
 from vln_tools.bench.faults.flights import FAST, Verdict
 from vln_tools.bench.faults.judge import Demand, Judge
+from vln_tools.private_graph import permit_for
 from vln_tools.rehearsal import Rehearsal, rehearse
 from vln_vehicle.rig import Rig
 from vln_vehicle.safety.limits import GONE
@@ -41,7 +42,7 @@ def verdicts(system: Rig, short: bool = False) -> Iterator[Verdict]:
 def _flying(system: Rig) -> Iterator[tuple[Rehearsal, threading.Thread]]:
     with rehearse(system) as rehearsal:
         text, client = rehearsal.episode.instruction, rehearsal.client
-        permit = client.enable(text)
+        permit = permit_for(system, client, text)
 
         def fly() -> None:
             try:
