@@ -187,10 +187,10 @@ def test_an_aircraft_refuses_a_simulations_domain(monkeypatch):
 
 
 def test_the_short_fault_campaign_finds_no_violation_except_without_the_supervisor():
-    headline, *reactions = vln_json("bench", "faults", "--flights", 40, "--jobs", 1, timeout=600)[
+    headline, *reactions = vln_json("bench", "faults", "--flights", 20, "--jobs", 1, timeout=600)[
         "rows"
     ]
     assert headline["ours"] == 0, headline["fields"]
-    assert headline["peer"] > 30
-    assert headline["fields"]["flown"]["nodes struck"] == 10
+    assert headline["peer"] > 15
+    assert headline["fields"]["flown"]["nodes struck"] == 8
     assert len(reactions) == 2

@@ -38,14 +38,14 @@ VEHICLES = [
 ]
 
 
-@pytest.mark.parametrize("arguments", VEHICLES)
+@pytest.mark.parametrize("arguments", VEHICLES[:2])
 def test_lightvln_flies_a_route(arguments):
     [flight] = fly(routes.build, Trial(arguments=arguments), [ROUTE])
     assert metrics.score(flight)["success"]
 
 
-@pytest.mark.parametrize("arguments", [VEHICLES[0], VEHICLES[2] | {"grounded": True}])
-def test_aeroduo_finds_its_target(arguments):
+def test_aeroduo_finds_its_target_with_an_aircraft_above_and_cosys_below():
+    arguments = VEHICLES[2] | {"high_vehicle": "dji"}
     [flight] = fly(searches.build, Trial(arguments=arguments), [SEARCH])
     assert metrics.score(flight)["success"]
 

@@ -423,6 +423,9 @@ def bench(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would slow torch's
     keep_freed_memory()
+    # Fast DDS writes its complaints to stdout, which is for a command's result alone.
+    sys.stdout = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     for request in signal.SIGINT, signal.SIGTERM:
         signal.signal(request, signal.default_int_handler)  # so that nodes are stopped
     try:

@@ -28,9 +28,8 @@ def verdicts(system: Rig, short: bool = False) -> Iterator[Verdict]:
             while waiting and (verdict := _strike(rehearsal, flight, waiting[0], "frozen", FROZEN)):
                 del waiting[0]
                 yield verdict
-    lasting = [(path, "frozen") for path in critical] + [
-        (p, "killed") for p in (critical if short else paths)
-    ]
+    lasting = [(path, "killed") for path in (critical if short else paths)]
+    lasting += [(path, "frozen") for path in critical if not short]
     for path, how in lasting:
         with _flying(system) as (rehearsal, flight):
             if not (verdict := _strike(rehearsal, flight, path, how, WATCHED)):
