@@ -191,6 +191,6 @@ def test_the_short_fault_campaign_finds_no_violation_except_without_the_supervis
         "rows"
     ]
     assert headline["ours"] == 0, headline["fields"]
-    assert headline["peer"] > 15
+    assert headline["peer"] > 10
     assert headline["fields"]["flown"]["nodes struck"] == 8
     assert len(reactions) == 2

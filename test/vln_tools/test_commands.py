@@ -117,6 +117,13 @@ def test_a_shipped_recipe_runs_from_nothing_and_is_not_run_twice(model):
     assert weights.stat().st_mtime_ns == written
 
 
+def test_what_a_library_prints_by_itself_stays_out_of_the_result():
+    script = "import os, vln_tools.cli as c; "
+    script += "c.app = lambda: (os.write(1, b'DDS'), print('result')); c.main()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("result\n", "DDS")
+
+
 def test_bench_gives_rows_beside_a_peer():
     [row] = vln_json("bench", "policy", "--preset", "nano")["rows"]
     assert (row["name"], row["unit"]) == ("policy-nano", "ms")

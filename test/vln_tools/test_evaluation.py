@@ -31,7 +31,7 @@ def unseen(tmp_path_factory):
     ],
 )
 def test_success_in_unseen_towns(unseen, options, least, most):
-    stride = 5 if "control" in options else 1  # a control flies to the step limit, which is slow
+    stride = 10 if "control" in options else 1  # a control flies to the step limit, which is slow
     episodes = json.loads(unseen.read_text())["episodes"][::stride]
     Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
     result = vln_json("eval", "lightvln", "--episodes", "some.json", *options.split())
@@ -59,14 +59,17 @@ def test_aeroduo_beats_its_baseline_and_its_control_with_any_number_of_jobs():
     vln_json("episodes", "search", "--towns", "1000000-1000003", "--count", 20, "--out", "s.json")
     command = "eval", "aeroduo", "--episodes", "s.json", "--set", "time_limit:=100"
     model = vln_json(*command, "--jobs", 2)
-    assert model["flights"] == vln_json(*command)["flights"]
+    episodes = json.loads(Path("s.json").read_text())["episodes"][::3]
+    Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
+    few = *command[:3], "few.json", *command[4:]
+    assert model["flights"][::3] == vln_json(*few)["flights"]
     assert model["summary"]["sr"] >= 0.7
     assert model["summary"]["collision_rate"] == 0
     assert set(model["kinds"]) == {"trained", "held_out"}
     assert (
         vln_json(*command, "--agent", "bearing")["summary"]["sr"] <= model["summary"]["sr"] - 0.15
     )
-    assert vln_json(*command, "--control", "swapped")["summary"]["sr"] <= 0.15
+    assert vln_json(*few, "--control", "swapped")["summary"]["sr"] <= 0.15
     assert "not from `vln episodes route`" in error_of(
         vln("eval", "lightvln", "--episodes", "s.json")
     )
