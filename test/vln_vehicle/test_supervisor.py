@@ -379,6 +379,14 @@ def test_a_simulator_needs_no_enabling_and_its_faults_do_not_latch():
     desk.run(1).start().run(3.2).ended(Ending.FAULT, VIDEO, Mode.IDLE)
 
 
+def test_a_mission_straight_after_another_does_not_count_on_its_authority():
+    desk = Desk(aircraft=False)
+    desk.wish = EAST
+    desk.start().run(0.5).put(Abort(1, Ending.STOPPED, ""))
+    assert (desk.start().mode, desk.command) == (Mode.ENGAGING, Release())
+    assert desk.run(0.5).command == EAST
+
+
 def test_a_new_mission_ends_the_last_and_is_not_enabled_by_its_permit():
     desk = Desk().fly().start().run(0.2)
     assert (desk.last(Outcome).ending, desk.mode, desk.command) == (

@@ -84,7 +84,7 @@ class Supervisor(Component):
         self._course: Course | None = None
         self._ordered, self._ordered_at = _STILL, 0.0
         self._answerable = False  # the vehicle may still be under our orders
-        self._has_flown = False
+        self._has_flown = self._asking = False
 
     def reset(self, mission: Mission) -> None:
         self._starting = mission
@@ -191,8 +191,11 @@ class Supervisor(Component):
         if self.mode is Mode.ENABLED:
             return Release()
         if self.mode is Mode.ENGAGING:
+            if not self._asking:  # the last mission's authority must first be seen to have gone
+                self._asking = not (stale or self._answerable)
+                return Engage() if self._asking else Release()
             if stale or not (motion and motion.authority):
-                return Engage() if self._answerable or not stale else Release()
+                return Engage()
             self._take_control(motion)
         assert motion
         if self.mode is Mode.LANDING:
@@ -263,7 +266,7 @@ class Supervisor(Component):
         if mode is not self.mode:
             if self.mode not in (Mode.FLYING, Mode.HOLDING):
                 self._monitor.start_afresh()
-            self.mode, self._since = mode, self._now
+            self.mode, self._since, self._asking = mode, self._now, False
         self._reason = reason
 
     def _issue(self, command: Command) -> list[Message]:
