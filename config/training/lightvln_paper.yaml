@@ -1,6 +1,7 @@
 # The paper's three stages. Learning rates, LoRA, warm-up and decay default to the paper's too.
 preset: paper
-towns: 200
+model: {max_tokens: 1024}  # AerialVLN's instructions are long
+towns: 200                 # these two count only without --episodes
 demonstrations: 10000
 stages:
   - name: base     # one frame, no history

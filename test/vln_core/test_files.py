@@ -3,10 +3,11 @@ import json
 import pytest
 
 from vln_core.config import read_yaml
-from vln_core.episode import read_episodes, write_episodes
+from vln_core.episode import write_episodes
 from vln_core.errors import InputError
 from vln_core.files import atomic
 from vln_sim.routes import routes
+from vln_train.datasets.dataset import Dataset
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_scraps(tmp_path):
@@ -26,7 +27,7 @@ def file(tmp_path):
 def test_episodes_come_back_even_when_resaved_on_windows(file):
     text = json.dumps(json.loads(file.read_text()), indent=4)
     file.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert read_episodes(file) == list(routes(range(1), 2))
+    assert Dataset(file).distinct() == list(routes(range(1), 2))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_episodes_come_back_even_when_resaved_on_windows(file):
 def test_a_bad_episodes_file_names_its_fault(file, old, new, message):
     file.write_text(file.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
-        read_episodes(file)
+        Dataset(file).distinct()
 
 
 def test_yaml_is_read_as_people_type_it(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from vln_core import metrics
+from vln_core import metrics, protocols
 from vln_core.episode import Episode, Leg
 from vln_core.flight import Flight
 from vln_core.frames import Pose
@@ -17,7 +17,7 @@ def flight(*path, ending=Ending.STOPPED, scene="a", vetoes=0):
         reference=[START, GOAL], legs=legs,
     )  # fmt: skip
     actions = [9] * len(path) + [0]
-    return Flight(episode, Outcome(1, ending, "", actions, [START, *path], vetoes))
+    return Flight.of(episode, Outcome(1, ending, "", actions, [START, *path], vetoes))
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def flight(*path, ending=Ending.STOPPED, scene="a", vetoes=0):
     ],
 )
 def test_the_strict_protocol(flown, success, oracle, spl, ne):
-    score = metrics.score(flown)
+    score = protocols.strict(flown)
     assert (score["success"], score["oracle_success"]) == (success, oracle)
     assert (score["spl"], score["ne"]) == pytest.approx((spl, ne))
 

@@ -12,9 +12,11 @@ from aeroduo_high.presets import PilotCheckpoint
 from aeroduo_low.detector import GROUNDING_DINO, Detector, DetectorSettings
 from aeroduo_low.navigator import Navigator, NavigatorArguments
 from aeroduo_low.policies import NAVRL_SUFFIX, NavigatorCheckpoint
+from aeroduo_low.presets import SpotterCheckpoint
 from aeroduo_low.prompt import prompt
 from aeroduo_low.rays import TOP_SPEED
 from aeroduo_low.searcher import Searcher, SearcherSettings
+from vln_core.checkpoint import Checkpoint
 from vln_core.component import Component
 from vln_core.errors import InputError, require_extra
 from vln_core.graph import Node
@@ -72,9 +74,7 @@ class Dual(
     def check(self) -> None:
         super().check()
         require_extra("aeroduo")
-        navigator = self._settings(NavigatorArguments, speed=TOP_SPEED).navigator
-        if self.role in ("all", "low") and not navigator.endswith(NAVRL_SUFFIX):
-            NavigatorCheckpoint.for_flight(navigator)
+        self.checkpoints()
         check = self.instruction_check()
         if self.instruction is not None:
             check(self.instruction)
@@ -83,17 +83,28 @@ class Dual(
     def part_to_run(self) -> str:
         return self.role
 
+    def checkpoints(self) -> list[Checkpoint[Any]]:
+        """Those of ours that this computer flies with."""
+        opened: list[Checkpoint[Any] | None] = []
+        if self.role in ("all", "high"):
+            opened.append(PilotCheckpoint.for_flight(self._settings(PilotSettings).pilot))
+        if self.role in ("all", "low"):
+            opened.append(self._settings(DetectorSettings).spotter())
+            navigator = self._settings(NavigatorArguments, speed=TOP_SPEED).navigator
+            if not navigator.endswith(NAVRL_SUFFIX):
+                opened.append(NavigatorCheckpoint.for_flight(navigator))
+        return list(filter(None, opened))
+
     def instruction_check(self) -> Callable[[str], None]:
-        """Opens this computer's checkpoints. Gives what raises if they cannot use a text."""
-        high, low = (self.role in ("all", drone) for drone in ("high", "low"))
-        pilot = high and PilotCheckpoint.for_flight(self._settings(PilotSettings).pilot)
-        spotter = low and self._settings(DetectorSettings).spotter()
+        """Gives what raises if this computer's checkpoints cannot use a text."""
+        checkpoints = self.checkpoints()
 
         def check(instruction: str) -> None:
-            if pilot:
-                check_instruction(pilot, instruction)
-            if spotter:
-                spotter.encode(prompt(instruction))
+            for checkpoint in checkpoints:
+                if isinstance(checkpoint, PilotCheckpoint):
+                    check_instruction(checkpoint, instruction)
+                elif isinstance(checkpoint, SpotterCheckpoint):
+                    checkpoint.encode(prompt(instruction))
 
         return check
 

@@ -9,6 +9,7 @@ from aeroduo_high.bearing import stated_yaw
 from aeroduo_high.mapper import Altitudes
 from aeroduo_high.presets import PilotCheckpoint
 from aeroduo_high.sheet import STEP_SCALE, Sheet
+from aeroduo_high.wording import wording
 from vln_core import language
 from vln_core.component import Component, Inputs
 from vln_core.frames import Matrix, Pose
@@ -31,7 +32,7 @@ class PilotSettings(Altitudes):
 
 def check_instruction(checkpoint: PilotCheckpoint, instruction: str) -> None:
     limit = checkpoint.config.max_tokens - PATH_TOKENS
-    language.encode(checkpoint.tokenizer, instruction, limit, strict=False)
+    language.encode(checkpoint.tokenizer, wording(instruction, checkpoint.config), limit, False)
     stated_yaw(instruction)
 
 
@@ -60,16 +61,19 @@ class ModelGuide:
 
         config = self._checkpoint.config
         sheet = Sheet(found, config)
-        text = f"{sheet.trajectory()}. {instruction}"
+        text = sheet.ask(instruction)
+        yaw = stated_yaw(instruction)
         encoding = language.encode(
             self._checkpoint.tokenizer, text, config.max_tokens, strict=False
         )
-        given = sheet.pixels, sheet.hints(stated_yaw(instruction)), sheet.offsets()
+        given = sheet.pixels, sheet.hints(yaw), sheet.offsets()
         arrays = *(np.array([each]) for each in given), np.zeros(1, int), *language.pad([encoding])
         pixels, hints, offsets, *words = (torch.as_tensor(a, device=self._device) for a in arrays)
         with torch.inference_mode():
             guidance = self._model(self._model.see(pixels), *words, hints, offsets)
         probability = sheet.to_map(guidance.logits[0].sigmoid().cpu().numpy())
+        if guidance.step is None:
+            return probability, LONGEST_STEP / 2 * np.array([math.cos(yaw), math.sin(yaw)])
         return probability, STEP_SCALE * guidance.step[0].double().cpu().numpy()
 
 

@@ -22,7 +22,7 @@ class Seen(NamedTuple):
 class Guidance(NamedTuple):
     logits: Tensor  # of the probability map
     depth: Tensor  # below the camera, as a share of its altitude
-    step: Tensor  # east and north, in `STEP_SCALE`; its angle is the heading
+    step: Tensor | None  # east and north, in `STEP_SCALE`; its angle is the heading
     summary: Tensor
 
 
@@ -79,12 +79,18 @@ class PilotLLM(nn.Module):
         )
         self.side = config.size // self.vision.patch_size // self.vision.spatial_merge_size
         # Equation 2's η. Qwen2-VL's positions are rotary, so ρ enters as the image's position ids.
-        self.mask_tokens = nn.Parameter(0.02 * torch.randn(1, width))
+        self.mask_tokens = nn.Parameter(
+            0.02 * torch.randn(self.side**2 if config.released else 1, width)
+        )
         self.mask_head = MaskDecoder(width, config.resolution)
         self.depth_head = MaskDecoder(width, config.resolution)
         self.detail = Detail(config, 2 * width) if config.detail else None
         inputs = 2 * width + 4 * config.detail
-        self.step_head = nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, 2))
+        self.step_head = (
+            None
+            if config.released
+            else nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, 2))
+        )
         nn.init.constant_(
             self.mask_head.get_parameter("2.bias"), -5.0
         )  # nearly every cell is empty
@@ -116,16 +122,21 @@ class PilotLLM(nn.Module):
     ) -> Guidance:
         """Each text asks about the sheet in its entry of `rows`. Texts are padded on the right."""
         count, cells, language = len(tokens), self.side**2, self.qwen.language_model
-        words = language.embed_tokens(tokens)
-        parts = seen.tokens.index_select(0, rows), words, self.mask_tokens.expand(count, cells, -1)
-        present = valid.new_ones(count, cells)
+        opening = tokens.new_tensor(self.config.opening).expand(count, -1)
+        before, words = language.embed_tokens(opening), language.embed_tokens(tokens)
+        image, queries = (
+            seen.tokens.index_select(0, rows),
+            self.mask_tokens.expand(count, cells, -1),
+        )
+        parts = before, image, words, queries
+        present = F.pad(valid, (opening.shape[1] + cells, cells), value=True)
         hidden = language(
             inputs_embeds=torch.cat([part.to(words.dtype) for part in parts], dim=1),
-            attention_mask=torch.cat([present, valid, present], dim=1),
-            position_ids=self.positions(tokens.shape[1]).to(tokens.device).expand(-1, count, -1),
+            attention_mask=present,
+            position_ids=self.positions(present, tokens.shape[1]),
             use_cache=False,
         ).last_hidden_state
-        _, text, masks = hidden.to(self.mask_tokens.dtype).split([cells, tokens.shape[1], cells], 1)
+        *_, text, masks = hidden.to(self.mask_tokens.dtype).split([p.shape[1] for p in parts], 1)
         read = (text * valid[..., None]).sum(dim=1) / valid.sum(dim=1, keepdim=True)
         logits, summary = self.mask_head(masks), torch.cat([read, masks.mean(dim=1)], dim=-1)
         steering = summary
@@ -135,10 +146,17 @@ class PilotLLM(nn.Module):
                 dim=-1
             )
             steering = torch.cat([summary, (weights @ offsets).flatten(1)], dim=-1)
-        return Guidance(logits, self.depth_head(masks), self.step_head(steering).float(), summary)
+        step = self.step_head(steering).float() if self.step_head else None
+        return Guidance(logits, self.depth_head(masks), step, summary)
 
-    def positions(self, words: int) -> Tensor:
+    def positions(self, present: Tensor, words: int) -> Tensor:
         """Time, row and column. Each mask token has those of the image token for its place."""
+        if self.config.released:  # it was trained, and is evaluated, on plain positions
+            return (present.cumsum(dim=1) - 1).expand(3, -1, -1)
         image = torch.cartesian_prod(torch.zeros(1).long(), *[torch.arange(self.side)] * 2).T
         text = (self.side + torch.arange(words)).expand(3, -1)
-        return torch.cat([image, text, image], dim=1)[:, None]
+        return (
+            torch.cat([image, text, image], dim=1)[:, None]
+            .to(present.device)
+            .expand(-1, len(present), -1)
+        )

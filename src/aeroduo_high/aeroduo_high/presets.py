@@ -20,6 +20,10 @@ class PilotConfig(Config):
     max_tokens: PositiveInt = 512
     detail: bool = False
     """An addition: a small convolutional decoder that also sees heights and the stated bearing."""
+    released: bool = False
+    """As AeroDuo released it: its prompt, a query per cell, plain positions, no heading head."""
+    opening: list[int] = []
+    """Tokens that come before the map's."""
 
 
 PRESETS = {

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from tokenizers import Encoding
 
 from lightvln_node.presets import ModelConfig
-from vln_core import language
 from vln_core.checkpoint import Checkpoint
 from vln_core.errors import InputError
 
@@ -27,7 +26,7 @@ class LightVLNCheckpoint(Checkpoint[ModelConfig]):
             )
 
     def encode(self, instruction: str) -> Encoding:
-        return language.encode(self.tokenizer, instruction, self.config.max_tokens)
+        return self.config.encode(self.tokenizer, instruction)
 
     def build(self) -> "LightVLN":
         from lightvln_node.model.network import LightVLN

@@ -2,7 +2,7 @@
 
 import math
 import time
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from vln_core.actions import STOP
@@ -11,6 +11,9 @@ from vln_core.config import Config
 from vln_core.messages import Abort, Frame, Message, Proposal
 from vln_core.mission import Ending, Mission, MoveTo
 from vln_core.policy import Policy
+
+if TYPE_CHECKING:
+    from lightvln_node.policy import LightVLNPolicy
 
 
 class PolicySettings(Config):
@@ -21,7 +24,7 @@ class PolicySettings(Config):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """auto takes bfloat16 where it is faster."""
 
-    def load(self) -> Policy:
+    def load(self) -> "LightVLNPolicy":
         checkpoint = LightVLNCheckpoint.for_flight(self.checkpoint)
         # torch takes a second to import, which launch files and bad input need not wait for.
         from lightvln_node.policy import LightVLNPolicy

@@ -33,19 +33,24 @@ class LightVLNPolicy:
         if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
             _pack(model, dtype)
         self.provenance = {"runtime": runtime.describe(self.device, dtype)}
+        self._history: Sequence[Tensor] = ()
         self._graphs: dict[torch.Size, runtime.Step] = {}
 
     @torch.inference_mode()
-    def reset(self, instructions: Sequence[str]) -> None:
+    def reset(self, instructions: Sequence[str], going_on: Sequence[int | None] = ()) -> None:
+        """`going_on` gives each flight that is under way already its place in the last batch."""
         on_gpu = self.device.type == "cuda"
-        limit = self.model.config.max_tokens
-        encodings = [language.encode(self._tokenizer, text, limit) for text in instructions]
+        encodings = [self.model.config.encode(self._tokenizer, text) for text in instructions]
         self._words = list(map(language.word_numbers, instructions, encodings))
         padded = language.pad(encodings, BUCKET if on_gpu else 1)
         self._instruction = self.model.read(
             *(torch.as_tensor(a, device=self.device) for a in padded)
         )
-        self._history: Sequence[Tensor] = self.model.memory.empty(len(instructions))
+        history = self.model.memory.empty(len(instructions))
+        for row, before in enumerate(going_on):
+            for part, old in zip(history, self._history, strict=True) if before is not None else ():
+                part[row] = old[before]
+        self._history = history
         shape = self._instruction.valid.shape
         if on_gpu and shape not in self._graphs:  # recorded now, never between two steps
             size = (len(instructions), self.view.height, self.view.width, 3)

@@ -3,11 +3,11 @@
 from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from tokenizers import Encoding, Tokenizer
 
+from vln_core import language
 from vln_core.config import Config
 from vln_core.view import View
-
-REGIONS = (4, 8)  # rows and columns of the 32 regions
 
 
 class TowerConfig(Config):
@@ -22,6 +22,8 @@ class TowerConfig(Config):
     prefix: NonNegativeInt = 0
     """Class and register tokens."""
     gelu: Literal["none", "tanh"] = "none"
+    rounded: bool = False
+    """Its pixels' mean and deviation are rounded to bfloat16, as in the converted MiniVLA."""
 
 
 class DecoderConfig(Config):
@@ -65,14 +67,27 @@ class ModelConfig(Config):
     """Channels of a small trainable encoder, which takes the towers' place."""
     projector: PositiveInt
     decoder: DecoderConfig
+    regions: tuple[PositiveInt, PositiveInt] = (4, 8)
+    """Their rows and columns. Each gives the decoder one token; as many as patches is dense."""
+    compression: Literal["local", "average", "global"] = "local"
+    """Equation 5, or table IV's AvgPool or GlobalMHA."""
+    guide: Literal["refined", "instruction", "selected"] = "refined"
+    """What guides equation 5: equation 4, or table IV's instruction-only or history-selected."""
+    history_pooling: Literal["learned", "mean"] = "learned"
+    """Equation 1, or table III's MeanPool."""
     history: PositiveInt = 16
     history_heads: PositiveInt = 8
     memory: bool = True
     """False in the single-frame Base policy."""
     lstm: PositiveInt = 128
     max_tokens: PositiveInt = 512
-    action_space: Literal["openfly"] = "openfly"
+    unknown_words: bool = False
+    """It was trained to meet words that its tokenizer lacks, so they are not refused."""
+    action_space: Literal["openfly", "aerialvln"] = "openfly"
     additions: Additions = Additions()
+
+    def encode(self, tokenizer: Tokenizer, instruction: str) -> Encoding:
+        return language.encode(tokenizer, instruction, self.max_tokens, not self.unknown_words)
 
     @property
     def features(self) -> int:
@@ -83,8 +98,10 @@ class ModelConfig(Config):
     def _fits_together(self) -> "ModelConfig":
         if bool(self.towers) == bool(self.convolutions):
             raise ValueError("give either towers or convolutions")
-        if self.grid[0] % REGIONS[0] or self.grid[1] % REGIONS[1]:
-            raise ValueError(f"a grid of {self.grid} does not divide into {REGIONS} regions")
+        if self.additions.film and self.compression != "local":
+            raise ValueError("film scores patches, which only local compression uses")
+        if self.grid[0] % self.regions[0] or self.grid[1] % self.regions[1]:
+            raise ValueError(f"a grid of {self.grid} does not divide into {self.regions} regions")
         if self.convolutions and (self.view.height, self.view.width) != (
             12 * self.grid[0],
             12 * self.grid[1],

@@ -1,14 +1,14 @@
 """The base of all settings and stored records: validated once, with errors in plain words."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from vln_core.errors import InputError
 
 C = TypeVar("C", bound="Config")
+T = TypeVar("T")
 LONGEST_QUOTE = 60
 
 
@@ -18,14 +18,14 @@ class Config(BaseModel):
     )
 
     @classmethod
-    def parse(cls: type[C], values: Mapping[str, Any] | str, source: object) -> C:
+    def parse(cls: type[C], values: Any, source: object) -> C:
         """Validate a mapping or JSON text. `source` says in an error where it came from."""
         try:
             if isinstance(values, str):
                 return cls.model_validate_json(values)
             return cls.model_validate(values)
         except ValidationError as error:
-            raise InputError(f"{source}: {_explain(error)}") from None
+            raise InputError(f"{source}: " * bool(source) + _explain(error)) from None
 
     def part(self, kind: type[C]) -> C:
         """Those of these settings that `kind` has."""
@@ -36,6 +36,12 @@ class Config(BaseModel):
         return cls.parse(read_text(path), path)
 
 
+class Record(Config):
+    """A part of someone else's file, which may hold more than we read."""
+
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
@@ -43,6 +49,13 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_json(path: Path, form: TypeAdapter[T]) -> T:
+    try:
+        return form.validate_json(read_text(path))
+    except ValidationError as error:
+        raise InputError(f"{path}: {_explain(error)}") from None
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """Episodes, which only evaluation and training may know, and the file that holds them."""
 
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from vln_core.config import Config
-from vln_core.errors import InputError
 from vln_core.files import write_text
-from vln_core.frames import Point, Pose
+from vln_core.frames import Matrix, Point, Pose
 
 
 class Leg(Config):
@@ -43,6 +44,15 @@ class Episode(Config):
     legs: list[Leg] = []
     search: Search | None = None
 
+    @cached_property
+    def course(self) -> Matrix:
+        return np.array(self.reference, float)
+
+    @property
+    def kind(self) -> str:
+        """What its results are grouped by, besides its scene."""
+        return ("held_out" if self.search.held_out else "trained") if self.search else ""
+
 
 class Episodes(Config):
     version: Literal[1]
@@ -55,14 +65,6 @@ class Episodes(Config):
         if count > 1:
             raise ValueError(f"{count} episodes have the id '{name}'")
         return episodes
-
-
-def read_episodes(path: Path, kind: Literal["route", "search"] = "route") -> list[Episode]:
-    episodes = Episodes.read(path).episodes
-    for episode in episodes:
-        if not (episode.legs if kind == "route" else episode.search):
-            raise InputError(f"{path}: {episode.id} is not from `vln episodes {kind}`")
-    return episodes
 
 
 def write_episodes(path: Path, episodes: list[Episode]) -> None:

@@ -8,7 +8,7 @@ _EXTRAS = {
     "sim": ("embreex", "llvmlite", "numba", "scipy"),
     "aeroduo": ("llvmlite", "numba", "transformers"),
     "bags": ("cv2",),
-    "train": ("accelerate", "gymnasium", "peft", "stable_baselines3"),
+    "train": ("accelerate", "gymnasium", "peft", "pyarrow", "stable_baselines3", "tensorboard"),
     "dev": ("dijkstra3d", "pyastar2d"),
 }
 

@@ -1,36 +1,33 @@
-"""A flown episode, and the flights file."""
+"""A flown episode."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vln_core.episode import Episode
-from vln_core.files import write_text
+from vln_core.frames import Matrix
 from vln_core.messages import Outcome
 from vln_core.mission import Ending
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Flight:
     episode: Episode
-    outcome: Outcome
+    path: Matrix
+    ending: Ending
+    actions: NDArray[np.int64]  # the dataset's own ids
+    seconds: float = 0.0
+    vetoes: int = 0
+    checked: bool = True  # for collisions, which takes a scene
+    contact: int | None = None  # the point after which it flew through something
+    detections: Sequence[tuple[int, float]] | None = None  # each one's point, and its time
     story: dict[str, Any] | None = None  # as the report shows it
 
-
-def write_flights(path: Path, flights: Iterable[Flight]) -> None:
-    records = (
-        {
-            "version": 1,
-            "episode": flight.episode.id,
-            "actions": flight.outcome.actions,
-            "path": [[round(value, 3) for value in point] for point in flight.outcome.path],
-            "stopped": flight.outcome.ending is Ending.STOPPED,
-            "time": round(flight.outcome.seconds, 2),
-            "ending": flight.outcome.ending.value,
-            "vetoes": flight.outcome.vetoes,
-        }
-        for flight in flights
-    )
-    write_text(path, "".join(json.dumps(record) + "\n" for record in records))
+    @classmethod
+    def of(cls, episode: Episode, outcome: Outcome) -> "Flight":
+        path = np.array(outcome.path or [episode.start.position], float)
+        actions = np.array(outcome.actions, np.int64)
+        return cls(episode, path, outcome.ending, actions, outcome.seconds, outcome.vetoes)

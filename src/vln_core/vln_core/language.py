@@ -1,6 +1,7 @@
 """Instructions to tokens, refusing what a model could only guess at."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -16,13 +17,18 @@ MAX_CHARACTERS = 8000  # checked first, so that a pasted file is refused without
 WORDS_NAMED = 6
 
 
-def word_tokenizer(words: Iterable[str]) -> Tokenizer:
+def word_tokenizer(known: Iterable[str]) -> Tokenizer:
     """One token per word, whatever the letter case and punctuation."""
-    numbers = {word: number for number, word in enumerate([UNKNOWN, BOS, *words])}
+    numbers = {word: number for number, word in enumerate([UNKNOWN, BOS, *known])}
     tokenizer = Tokenizer(models.WordLevel(numbers, UNKNOWN))
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), normalizers.Lowercase()])
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"\W+"), "removed")
     return tokenizer
+
+
+def words(text: str) -> list[str]:
+    """As a word tokenizer parts it."""
+    return re.findall(r"\w+", unicodedata.normalize("NFKC", text).lower())
 
 
 def encode(

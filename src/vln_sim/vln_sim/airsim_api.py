@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from vln_core.frames import angles_of
 from vln_core.mission import MoveTo
 from vln_core.view import Pixels
 from vln_sim.render import Picture, ray_lengths
@@ -77,9 +78,11 @@ class AirSimApi:
         self._controlled.clear()
 
     def _set_pose(self, drone: SimVehicle, packed: Any, ignore_collision: bool) -> None:
-        pose = wire.from_ned(**self._dialect.unpack("Pose", packed)).shifted(*drone.origin)
+        unpacked = self._dialect.unpack("Pose", packed)
+        pose = wire.from_ned(**unpacked).shifted(*drone.origin)
         if not all(abs(value) < FARTHEST for value in pose):
             raise ValueError(f"a pose must be finite and within {FARTHEST:g} m")
+        _, drone.tilt = angles_of(wire.rotation_from_ned(unpacked["orientation"]))
         if ignore_collision:
             drone.pose = pose
         else:
@@ -127,14 +130,16 @@ class AirSimApi:
         _check_camera(drone, request["camera_name"])
         kind, view = request["image_type"], drone.view
         data: wire.Struct = {"image_data_uint8": b"", "image_data_float": []}
-        if kind in (wire.DEPTH_PLANAR, wire.DEPTH_PERSPECTIVE) and request["pixels_as_float"]:
+        if kind in wire.FLOATS and request["pixels_as_float"]:
             depth = picture.depth * (ray_lengths(view) if kind == wire.DEPTH_PERSPECTIVE else 1)
             data["image_data_float"] = depth.ravel().tolist()
-        elif kind in (wire.SCENE, wire.SEGMENTATION) and not request["pixels_as_float"]:
-            rgb = picture.rgb if kind == wire.SCENE else instance_colours(picture)
+        elif kind in _PAINTERS and not request["pixels_as_float"]:
+            rgb = _PAINTERS[kind](picture)
             data["image_data_uint8"] = _png(rgb) if request["compress"] else self._raw(rgb)
         else:
-            raise ValueError("ask for Scene or Segmentation as bytes, or for depth as floats")
+            raise ValueError(
+                "ask for Scene, Segmentation or DepthVis as bytes, or for depth as floats"
+            )
         camera = {f"camera_{name}": value for name, value in local_pose(drone, drone.pitch).items()}
         rest = {
             "width": view.width,
@@ -154,9 +159,21 @@ def instance_colours(picture: Picture) -> Pixels:
     return np.stack([numbers & 255, numbers >> 8 & 255, numbers >> 16], axis=-1).astype(np.uint8)
 
 
+def _greys(picture: Picture) -> Pixels:
+    shades = (255 * picture.depth / wire.DEPTH_VIS_RANGE).clip(0, 255).astype(np.uint8)
+    return np.dstack([shades] * 3)
+
+
+_PAINTERS: dict[int, Callable[[Picture], Pixels]] = {
+    wire.SCENE: lambda picture: picture.rgb,
+    wire.SEGMENTATION: instance_colours,
+    wire.DEPTH_VIS: _greys,
+}
+
+
 def local_pose(drone: SimVehicle, pitch: float = 0) -> wire.Struct:
     """From its own spawn point, as AirSim gives every pose."""
-    return wire.to_ned(drone.pose.shifted(*(-value for value in drone.origin)), pitch)
+    return wire.to_ned(drone.pose.shifted(*(-value for value in drone.origin)), drone.tilt + pitch)
 
 
 def _check_camera(drone: SimVehicle, name: object) -> None:

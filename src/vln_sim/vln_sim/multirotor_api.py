@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,10 @@ import numpy as np
 from vln_core.frames import rotation_of
 from vln_core.mission import Hold, Land, TakeOff, Velocity
 from vln_sim.airsim_api import AirSimApi, Call, local_pose
+from vln_sim.clock import PausableClock
 from vln_sim.multirotor import TAKE_OFF_HEIGHT, SimMultirotor
 from vln_sim.server import Deferred
+from vln_sim.vehicle import SimVehicle
 from vln_vehicle.airsim import wire
 
 LIDAR = "lidar"
@@ -20,6 +23,15 @@ LONGEST_MOVE = 3600.0  # seconds
 
 class MultirotorApi(AirSimApi):
     physics = "FastPhysicsEngine"
+
+    def __init__(
+        self,
+        vehicles: Sequence[SimVehicle],
+        dialect: wire.Dialect,
+        clock: PausableClock | None = None,
+    ) -> None:
+        super().__init__(vehicles, dialect)
+        self._clock = clock or PausableClock()
 
     def calls(self) -> dict[str, Call]:
         self._moves: dict[SimMultirotor, Deferred] = {}
@@ -30,7 +42,19 @@ class MultirotorApi(AirSimApi):
             "hover": self._named(0, self._hover),
             "cancelLastTask": self._named(0, self._hover),
             "getLidarData": self._named(1, self._lidar),
+            "simPause": (1, self._clock.pause),
+            "simContinueForTime": (1, self._clock.step),
+            "simSpawnObject": (6, self._spawn),
+            "simDestroyObject": (1, lambda _: True),
         }
+
+    def _spawn(self, name: str, asset: str, packed: Any, *_: Any) -> str:
+        """A town cannot change, so this succeeds only for what already stands there."""
+        pose = wire.from_ned(**self._dialect.unpack("Pose", packed))
+        things = next(iter(self._vehicles.values())).scene.objects
+        if not any(each.name == asset and pose.range(each.x, each.y) < 0.1 for each in things):
+            raise ValueError(f"the embedded simulator spawns nothing, and has no {asset} there")
+        return name
 
     def _move(self, drone: SimMultirotor, *arguments: Any) -> Deferred:
         *numbers, drivetrain, packed = arguments

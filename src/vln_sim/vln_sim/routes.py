@@ -57,12 +57,12 @@ def routes(seeds: range, count: int) -> Iterator[Episode]:
     return (route(town(seed), number) for seed, number in share_out(seeds, count))
 
 
-def route(scene: Scene, number: int) -> Episode:
+def route(scene: Scene, number: int, most_legs: int = max(LEG_COUNTS)) -> Episode:
     """The scene's route of that number, which is always the same one."""
     name = f"{scene.name}/{number}"
     random = Random(name)
     [count] = random.choices(list(LEG_COUNTS), list(LEG_COUNTS.values()))
-    while not (attempt := _attempt(scene, count, random)):
+    while not (attempt := _attempt(scene, min(count, most_legs), random)):
         pass
     stages, targets, poses = attempt
     instruction, spans = describe(stages, random)

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from vln_core.frames import Floats, Point
+from vln_core.frames import Floats, Matrix, Point
 from vln_core.rasters import Raster
 from vln_core.view import Pixels
 from vln_sim.landmarks import Landmark
@@ -28,7 +29,7 @@ _RINGS = [(0.0, 0.0)] + [
     for radius, count in [(0.55 * DRONE_RADIUS, 5), (DRONE_RADIUS, 10)]
     for angle in np.arange(count) * math.tau / count
 ]
-_ACROSS = np.array(_RINGS).T
+_ACROSS, _NO_LENGTH = np.array(_RINGS).T.copy(), 1e-6
 _LEAD = np.sqrt(np.maximum(DRONE_RADIUS**2 - (_ACROSS**2).sum(axis=0), 0))
 
 
@@ -70,19 +71,22 @@ class Scene:
     def contact(self, start: Point, end: Point) -> Point | None:
         """Where the drone first touches something on a straight flight, if it does."""
         length = math.dist(start, end)
-        if length < 1e-6:
-            return None
-        x, y, z = along = (np.array(end) - start) / length
-        level = math.hypot(x, y)
-        side = np.array([-y, x, 0]) / level if level > 1e-6 else np.array([1.0, 0, 0])
-        over = np.array([-z * side[1], z * side[0], x * side[1] - y * side[0]])
-        origins = np.array(start)[:, None] + np.stack([side, over], axis=1) @ _ACROSS
-        distances, _ = self.rays.cast(origins, along[:, None])
-        free = float((distances - _LEAD).min())
+        [free] = self.free_runs(np.array([start, end], float)).tolist()
         if free >= length:
             return None
+        along = (np.array(end) - start) / length
         x, y, z = (start + along * max(0.0, free - 0.05)).tolist()  # stop just short of the wall
         return x, y, z
+
+    def first_contact(self, path: Matrix) -> int | None:
+        """The point of a path after which the drone first touches something, if it does."""
+        touched = (self.free_runs(path) < np.inf).nonzero()[0]
+        return int(touched[0]) if len(touched) else None
+
+    def free_runs(self, path: Matrix) -> Matrix:
+        """For each of a path's stretches, the metres flown before a contact, or infinity."""
+        origins, directions, lengths = _sweeps(path)
+        return _free_runs(self.rays.cast(origins, directions)[0], lengths)
 
     @cached_property
     def heights(self) -> Raster:
@@ -132,3 +136,37 @@ class Scene:
             upper = inner[inner[:, 2] > 0.35 * triangles[..., 2].max()]
             points.append(upper[np.linspace(0, len(upper) - 1, SIGHT_LINES).astype(int)])
         return np.concatenate(points).T
+
+
+@njit(cache=True, nogil=True)
+def _sweeps(path: Matrix) -> tuple[Floats, Floats, Matrix]:
+    """The rays along each stretch that has a length, and every stretch's length."""
+    lengths, count = np.empty(len(path) - 1), 0
+    rays = np.empty((6, len(lengths) * len(_LEAD)), np.float32)
+    for stretch in range(len(lengths)):
+        a, b = path[stretch], path[stretch + 1]
+        x, y, z = b[0] - a[0], b[1] - a[1], b[2] - a[2]
+        lengths[stretch] = length = math.sqrt(x * x + y * y + z * z)
+        if length < _NO_LENGTH:
+            continue
+        x, y, z = along = x / length, y / length, z / length
+        level = math.hypot(x, y)
+        side = (-y / level, x / level, 0.0) if level > 1e-6 else (1.0, 0.0, 0.0)
+        over = -z * side[1], z * side[0], x * side[1] - y * side[0]
+        for ray in range(len(_LEAD)):
+            for axis in range(3):
+                offset = side[axis] * _ACROSS[0, ray] + over[axis] * _ACROSS[1, ray]
+                rays[axis, count], rays[3 + axis, count] = a[axis] + offset, along[axis]
+            count += 1
+    return rays[:3, :count].copy(), rays[3:, :count].copy(), lengths
+
+
+@njit(cache=True, nogil=True)
+def _free_runs(distances: Floats, lengths: Matrix) -> Matrix:
+    runs, count = np.full(len(lengths), np.inf), 0
+    for stretch, length in enumerate(lengths):
+        for ray in range(len(_LEAD) if length >= _NO_LENGTH else 0):
+            if distances[count] - _LEAD[ray] < length:
+                runs[stretch] = min(runs[stretch], distances[count] - _LEAD[ray])
+            count += 1
+    return runs

@@ -6,6 +6,7 @@ import numpy as np
 
 from vln_core.bus import Bus, LocalBus
 from vln_sim.airsim_api import AirSimApi
+from vln_sim.clock import PausableClock
 from vln_sim.dynamics import respond
 from vln_sim.multirotor_api import MultirotorApi
 from vln_sim.routes import route
@@ -28,11 +29,12 @@ class Service(Server):
         self._around = (
             ["Around the drone:", *surroundings(scene, self.episode.start)] if routes else []
         )
+        clock = PausableClock()
         self.world = World(
             settings,
             scene,
             self.episode,
-            time.monotonic,
+            clock,
             bus or LocalBus(),
             time.time() - time.monotonic(),
         )
@@ -43,7 +45,8 @@ class Service(Server):
         served = [
             drone for name, drone in self.world.drones.items() if name not in settings.stand_ins
         ]
-        api = (AirSimApi if routes else MultirotorApi)(served, DIALECTS[settings.dialect])
+        dialect = DIALECTS[settings.dialect]
+        api = AirSimApi(served, dialect) if routes else MultirotorApi(served, dialect, clock)
         super().__init__(listen(settings.port), api.calls())
 
     def __str__(self) -> str:

@@ -11,6 +11,7 @@ from vln_sim.scene import Scene
 class SimVehicle:
     name, camera = "drone", "front_center"
     pitch = 0.0  # the camera's, downwards; it is gimballed
+    tilt = 0.0  # of the whole drone, if a client has posed it so
     origin: Point = (0.0, 0.0, 0.0)  # where AirSim would have spawned it
 
     def __init__(self, scene: Scene, pose: Pose, view: View | None = None) -> None:
@@ -25,7 +26,7 @@ class SimVehicle:
         """Move on to the present. Between teleports nothing moves."""
 
     def picture(self) -> Picture:
-        return render(self.scene, self.pose, self.view, self.pitch)
+        return render(self.scene, self.pose, self.view, self.tilt + self.pitch)
 
     def state(self, now: float = 0.0) -> Motion:
         self.catch_up()
@@ -34,7 +35,7 @@ class SimVehicle:
 
     def sense(self, depth: bool = False) -> tuple[Pose, Shot]:
         self.catch_up()
-        picture, rotation = self.picture(), rotation_of(self.pose.yaw, self.pitch)
+        picture, rotation = self.picture(), rotation_of(self.pose.yaw, self.tilt + self.pitch)
         ranges = picture.depth if depth else None
         return self.pose, Shot(picture.rgb, self.pose.position, rotation, self.view.fov, ranges)
 

@@ -41,6 +41,7 @@ class World:
             link = links.get("drone")
             drone = SimMultirotor(scene, placed(start), clock) if link else SimVehicle(scene, start)
             drone.view = DJI_VIDEO if link and link.kind == "dji" else View.of(settings.resolution)
+            drone.name, drone.camera = settings.names or (drone.name, drone.camera)
             drone.pitch, self.drones["drone"] = math.radians(settings.pitch), drone
 
         self.stand_ins: dict[str, StandIn] = {}

@@ -4,7 +4,10 @@ import json
 import secrets
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from operator import length_hint
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,14 +26,24 @@ def note(text: object) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    from rich import console, progress
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """A bar, if stderr is a terminal. Gives what moves it on by one."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
 
-    terminal = console.Console(stderr=True)
-    quiet = not terminal.is_terminal
-    return progress.track(
-        items, description, total, console=terminal, transient=True, disable=quiet
-    )
+    with Progress(console=Console(stderr=True), transient=True) as bars:
+        yield partial(bars.advance, bars.add_task(description, total=total))
+
+
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    with progress(description, total or length_hint(items) or None) as advance:
+        for item in items:
+            yield item
+            advance()
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
@@ -49,3 +62,12 @@ def folder_for(command: str, out: Path | None, force: bool = False) -> Path:
         raise InputError(f"--out {out} must be a folder, and a file is in the way")
     refuse_to_overwrite(out, force)
     return out
+
+
+def folder_to_replace(out: Path, force: bool, mark: str) -> None:
+    """For a folder that is written whole. --force replaces only one that holds the file `mark`."""
+    folder_for("", out, force)
+    if out.is_dir() and any(out.iterdir()) and not (out / mark).exists():
+        raise InputError(
+            f"{out} holds other things, which --force would delete; choose another --out"
+        )

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO
-
-import numpy as np
-from PIL import Image, ImageOps
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from vln_core.actions import ACTION_SPACES
-from vln_core.errors import InputError
+from vln_core.images import read_image
 from vln_core.view import Pixels
 from vln_tools.output import Result, table, track
 
@@ -38,15 +34,3 @@ def over(
         steps.append({"image": name, "action": action.name, "probabilities": by_name})
         rows.append([Path(name).name, action.name, *(f"{chance:.0%}" for chance in chances)])
     return {"steps": steps}, table(rows)
-
-
-def read_image(file: Path | IO[bytes], name: object = None) -> Pixels:
-    name = name or file
-    try:
-        with Image.open(file) as image:
-            if image.mode[0] in "IF":  # converting would clip it to white
-                raise InputError(f"{name} has more than 8 bits of grey; save it as an 8-bit image")
-            return np.asarray((ImageOps.exif_transpose(image) or image).convert("RGB"))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {name} as an image: {reason}") from None

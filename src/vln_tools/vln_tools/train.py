@@ -1,15 +1,16 @@
 """`vln train`."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress, TaskID
 
-from vln_core.episode import read_episodes
 from vln_core.errors import InputError, unknown
 from vln_core.resources import share
 from vln_tools.output import Result, folder_for, note
+from vln_train.datasets.dataset import Dataset
 from vln_train.recipe import Recipe
 from vln_train.run import RUN, Run
 
@@ -28,40 +29,55 @@ def run_of(model: str) -> type[Run]:
     return getattr(import_module(module), name)
 
 
-def choose_recipe(model: str, preset: str | None, file: Path | None) -> Recipe:
+def choose_recipe(
+    model: str, preset: str | None, file: Path | None, dataset: bool = False
+) -> Recipe:
     if preset and file:
         raise InputError("give --preset or --recipe, not both: a recipe names its own preset")
     if not file:
-        files = (share("vln_train") / "config/training").glob(f"{model}_*.yaml")
-        shipped = {path.stem.removeprefix(f"{model}_"): path for path in files}
-        if not (file := shipped.get(preset or "nano")):
-            raise unknown(f"{model} preset", str(preset), shipped)
+        folder, preset = share("vln_train") / "config/training", preset or "nano"
+        shipped = {
+            path.stem.removeprefix(f"{model}_"): path for path in folder.glob(f"{model}_*.yaml")
+        }
+        if not (file := (dataset and shipped.get(f"{preset}_dataset")) or shipped.get(preset)):
+            raise unknown(f"{model} preset", preset, shipped)
     return run_of(model).RECIPE.read(file)
 
 
 def run(
-    model: str, recipe: Recipe, episodes: Path | None, start: str | None, out: Path | None
-) -> Result:
+    model: str, recipe: Recipe, dataset: Dataset | None, start: str | None, out: Path | None,
+    **sources: Path | None,
+) -> Result:  # fmt: skip
+    """`sources` are a `Run`'s cache, minivla and refcoco."""
     if out and out.is_dir() and any(out.iterdir()) and not (out / RUN).exists():
         raise InputError(f"{out} holds files that are not a training run; choose another --out")
-    if episodes and model not in ("lightvln", "pilot"):
+    if dataset and model not in ("lightvln", "pilot"):
         raise InputError(f"the {model} makes its own data, and takes no --episodes")
-    given = (
-        read_episodes(episodes, "route" if model == "lightvln" else "search") if episodes else ()
-    )
-    out = folder_for("train", out, force=True)
-    note(f"training in {out}; to resume, run the same command with --out {out}")
+    for option, owner in ("minivla", "lightvln"), ("refcoco", "pilot"):
+        if sources.get(option) and model != owner:
+            raise InputError(f"--{option} goes with `vln train {owner}`")
+    if not out and int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise InputError("several processes need one --out, in a folder that they all see")
+    if dataset:
+        dataset.require("route" if model == "lightvln" else "search")
+    given = list(dataset.episodes()) if dataset and not dataset.layout.protocol else []
+    out, leads = folder_for("train", out, force=True), not int(os.environ.get("RANK", 0))
+    if leads:
+        note(f"training in {out}; to resume, run the same command with --out {out}")
     console = Console(stderr=True)
     bars: dict[str, TaskID] = {}
-    with Progress(console=console, disable=not console.is_terminal) as progress:
+    with Progress(console=console, disable=not (leads and console.is_terminal)) as progress:
 
         def report(stage: str, steps: int, done: int, figures: dict[str, float]) -> None:
             if stage not in bars:
                 bars[stage] = progress.add_task(stage, total=steps)
             progress.update(bars[stage], completed=done)
-            if figures and (done % max(1, steps // REPORTS) == 0 or done == steps):
+            if leads and figures and (done % max(1, steps // REPORTS) == 0 or done == steps):
                 summary = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
                 note(f"{stage} {done}/{steps}  {summary}")
 
-        checkpoint = run_of(model)(recipe, out, start, given, report).train()
+        foreign = None if given else dataset
+        checkpoint = run_of(model)(recipe, out, start, given, report, foreign, **sources).train()
+    if not leads:
+        raise SystemExit
     return {"checkpoint": str(checkpoint)}, f"checkpoint: {checkpoint}"

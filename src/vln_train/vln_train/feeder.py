@@ -17,7 +17,8 @@ from vln_core.episode import Episode
 from vln_core.processes import die_with_parent, keep_freed_memory
 from vln_sim.scene import Scene
 from vln_sim.town import town, town_of
-from vln_train.loop import Update, changing
+from vln_train.loop import changing
+from vln_train.team import Update
 
 TOWNS_AT_ONCE = 24  # each round replaces one
 

@@ -1,14 +1,12 @@
 """The one training loop, on Accelerate. An interrupted run resumes to the same weights."""
 
-import json
 import math
 import time
-from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from accelerate import Accelerator
@@ -18,9 +16,11 @@ from torch import nn
 from vln_core.config import Config
 from vln_core.errors import InputError
 from vln_core.files import atomic
+from vln_train.log import EVERY, Log
+from vln_train.team import Update
 
-LOG_EVERY = 50
-Update = Sequence[Any]  # the micro-batches of one optimiser step
+SCRATCH = "unfinished"  # a stage's folder for what it needs only until it ends
+Updates = Callable[[range], Generator[Update, None, None]]
 Optimizers = Sequence[torch.optim.Optimizer]
 Report = Callable[[int, dict[str, float]], None]
 
@@ -47,7 +47,7 @@ class Task:
     objective: nn.Module
     """Maps a micro-batch to named mean losses and figures; "loss" is the one to minimise."""
     optimizers: Optimizers
-    updates: Callable[[range], Generator[Update, None, None]]
+    updates: Updates
     """Gives those steps' data. It is called afresh after each save, as it would be on resuming."""
     steps: int
     schedule: Schedule
@@ -57,38 +57,60 @@ class Task:
 def fit(task: Task, accelerator: Accelerator, folder: Path, report: Report) -> int:
     """Train to the last step from whatever `folder` holds. Returns the samples seen."""
     peak_rates = [group["lr"] for optimizer in task.optimizers for group in optimizer.param_groups]
-    objective = accelerator.prepare(task.objective)
-    state = folder / "state.pt"
+    state = folder / SCRATCH / "state.pt"
     done, samples = resume(task.objective, task.optimizers, state) if state.exists() else (0, 0)
     groups = [group for optimizer in task.optimizers for group in optimizer.param_groups]
-    log = _Log(folder / "log.jsonl" if accelerator.is_main_process else None)
-    while done < task.steps:
-        span = range(done, min(done + task.schedule.save_every, task.steps))
-        with closing(task.updates(span)) as updates:
-            for step, update in zip(span, updates, strict=True):
-                torch.manual_seed(hash((task.seed, step, accelerator.process_index)))
-                for group, peak in zip(groups, peak_rates, strict=True):
-                    group["lr"] = peak * task.schedule.factor(step, task.steps)
-                count = sum(map(len, update))
-                for batch in update:
-                    with nullcontext() if batch is update[-1] else accelerator.no_sync(objective):
-                        figures = objective(batch)
-                        accelerator.backward(figures["loss"] * len(batch) / count)
-                    log.add(figures)
-                norm = nn.utils.clip_grad_norm_(objective.parameters(), task.schedule.clip)
-                if not norm.isfinite():
-                    raise InputError(f"training diverged at step {step}; lower the learning rates")
-                for optimizer in task.optimizers:
-                    optimizer.step()
-                    optimizer.zero_grad()
-                samples += count * accelerator.num_processes
-                if (step + 1) % LOG_EVERY == 0 or step + 1 == task.steps:
-                    log.write(step + 1)
-                report(step + 1, log.latest)
-        done = span.stop
-        if accelerator.is_main_process:
-            save(task.objective, task.optimizers, state, done, samples)
+    with closing(Log(folder if accelerator.is_main_process else None)) as log:
+        while done < task.steps:
+            span = range(done, min(done + task.schedule.save_every, task.steps))
+            with closing(task.updates(span)) as updates:
+                for step in span:
+                    for group, peak in zip(groups, peak_rates, strict=True):
+                        group["lr"] = peak * task.schedule.factor(step, task.steps)
+                    began, update = time.monotonic(), next(updates)
+                    log.waited += time.monotonic() - began
+                    samples += learn(task, accelerator, step, update, log)
+                    if (step + 1) % EVERY == 0 or step + 1 == task.steps:
+                        log.write(step + 1)
+                    report(step + 1, log.latest)
+            done = span.stop
+            if accelerator.is_main_process:
+                save(task.objective, task.optimizers, state, done, samples)
     return samples
+
+
+def learn(task: Task, accelerator: Accelerator, step: int, update: Update, log: Log) -> int:
+    """One optimiser step. Returns its samples, over all processes."""
+    rank, ranks, count = accelerator.process_index, accelerator.num_processes, sum(map(len, update))
+    if ranks > 1:
+        count = int(accelerator.reduce(torch.tensor(count, device=accelerator.device), "sum"))
+    for number, batch in enumerate(update):
+        # By its place in the whole update, so that dropout is the same in any process.
+        torch.manual_seed(hash((task.seed, step, rank + number * ranks)))
+        with accelerator.autocast():
+            figures = task.objective(batch)
+        (figures["loss"] * len(batch) / count).backward()
+        log.add(figures)
+    parameters = [each for each in task.objective.parameters() if each.requires_grad]
+    if ranks > 1:
+        _sum_gradients(parameters, accelerator)
+    if not nn.utils.clip_grad_norm_(parameters, task.schedule.clip).isfinite():
+        raise InputError(f"training diverged at step {step}; lower the learning rates")
+    for optimizer in task.optimizers:
+        optimizer.step()
+        optimizer.zero_grad()
+    log.samples += count
+    return count
+
+
+def _sum_gradients(parameters: list[nn.Parameter], accelerator: Accelerator) -> None:
+    """Once for each update. Unlike DDP's, this lets a process have fewer micro-batches, or none."""
+    used = parameters[0].new_tensor([each.grad is not None for each in parameters])
+    own = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
+    total = accelerator.reduce(torch.cat([used, *map(torch.flatten, own)]), "sum")
+    used, *sums = total.split([len(used), *(each.numel() for each in parameters)])
+    for parameter, anywhere, gradient in zip(parameters, used.tolist(), sums, strict=True):
+        parameter.grad = gradient.view_as(parameter) if anywhere else None
 
 
 def changing(model: nn.Module) -> dict[str, torch.Tensor]:
@@ -114,25 +136,3 @@ def resume(model: nn.Module, optimizers: Optimizers, path: Path) -> tuple[int, i
     for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
         optimizer.load_state_dict(saved)
     return state["done"], state["samples"]
-
-
-class _Log:
-    """Means of the figures since the last line."""
-
-    def __init__(self, path: Path | None) -> None:
-        self.latest: dict[str, float] = {}
-        self._path, self._began = path, time.monotonic()
-        self._figures: dict[str, list[torch.Tensor]] = defaultdict(list)
-
-    def add(self, figures: dict[str, torch.Tensor]) -> None:
-        for name, figure in figures.items():
-            self._figures[name].append(figure.detach())
-
-    def write(self, step: int) -> None:
-        self.latest = {n: round(torch.stack(f).mean().item(), 4) for n, f in self._figures.items()}
-        self._figures.clear()
-        if self._path:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            seconds = round(time.monotonic() - self._began, 1)
-            with self._path.open("a", encoding="utf-8") as file:
-                print(json.dumps({"step": step, "seconds": seconds, **self.latest}), file=file)

@@ -45,7 +45,13 @@ class Recipe(Config):
 
     @classmethod
     def read(cls: type[R], path: Path) -> R:
-        return cls.parse(read_yaml(path), path)
+        values = read_yaml(path)
+        if base := values.pop("extends", None):
+            inherited = read_yaml(path.parent / str(base))
+            if isinstance(values.get("model"), dict):
+                values["model"] = inherited.get("model", {}) | values["model"]
+            values = inherited | values
+        return cls.parse(values, path)
 
     def shortened(self: R, steps: int | None, batch: int | None) -> R:
         """For a trial: with that many updates, or that batch, in every stage."""

@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+import re
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator, InitProcessGroupKwargs
 from tokenizers import Tokenizer
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -25,12 +28,14 @@ from vln_core.processes import keep_freed_memory
 from vln_core.runtime import has_fast_bfloat16
 from vln_sim.town import FIRST_UNSEEN, seed_of
 from vln_train import tuning
+from vln_train.datasets.dataset import Dataset
 from vln_train.feeder import Collector, Feeder
-from vln_train.loop import Task, fit
+from vln_train.loop import SCRATCH, Task, fit
 from vln_train.recipe import Recipe
+from vln_train.team import Progress, Team
 
 RUN = "run.json"
-Progress = Callable[[str, int, int, dict[str, float]], None]  # stage, steps, steps done, figures
+_TOWN = re.compile(r"town-?(\d+)$", re.IGNORECASE)  # a sample dataset's scenes are named so too
 
 
 @dataclass
@@ -55,6 +60,19 @@ class Run:
     start: str | None = None  # a checkpoint to fine-tune, in place of a fresh model
     episodes: Sequence[Episode] = ()  # if there are none, they are generated
     progress: Progress = lambda *_: None
+    dataset: Dataset | None = None  # in the episodes' place
+    cache: Path | None = None  # for runs to share; otherwise it is in `out`, and goes at the end
+    minivla: Path | None = None
+    refcoco: Path | None = None
+
+    def check(self) -> None:
+        """Refuse what cannot be trained, before anything is."""
+        if self.start and self.recipe.model:
+            raise InputError("a checkpoint fixes the model; remove `model` from the recipe")
+
+    def inherit(self, start: Checkpoint[Any]) -> nn.Module:
+        """The first stage's model, from the checkpoint that the user named."""
+        return start.model()
 
     def fresh_model(self) -> tuple[nn.Module, Tokenizer | None]:
         raise NotImplementedError
@@ -65,12 +83,10 @@ class Run:
 
     def train(self) -> Path:
         """Do whatever `out` does not hold yet, and return the last stage's checkpoint."""
-        if unseen := [e.id for e in self.episodes if seed_of(e.scene) >= FIRST_UNSEEN]:
-            raise InputError(
-                f"episode {unseen[0]} is in an unseen town; train on seeds below {FIRST_UNSEEN}"
-            )
-        if self.start and self.recipe.model:
-            raise InputError("a checkpoint fixes the model; remove `model` from the recipe")
+        self.check()
+        for episode in self.episodes:
+            seed_of(episode.scene)
+            self.refuse_unseen(episode)
         latest = self.start and str(self.CHECKPOINT(self.start).folder)
         keep_freed_memory()
         with self.accelerator.main_process_first():
@@ -78,31 +94,57 @@ class Run:
         for number, stage in enumerate(self.recipe.stages, 1):
             folder = self.out / f"{number}-{stage.name}"
             if not (folder / "checkpoint").exists():
-                self._train_stage(stage, latest, folder)
+                self._train_stage(stage, latest, folder, number == 1)
             latest = str(folder / "checkpoint")
         final = self.out / "checkpoint"
         if self.accelerator.is_main_process and not final.exists():
             final.symlink_to(Path(folder.name, "checkpoint"))
+            if not self.cache:
+                shutil.rmtree(self.cache_folder, ignore_errors=True)
         return final
+
+    def refuse_unseen(self, episode: Episode) -> None:
+        if (town := _TOWN.search(episode.scene)) and int(town[1]) >= FIRST_UNSEEN:
+            raise InputError(
+                f"episode {episode.id} is in an unseen town; train on seeds below {FIRST_UNSEEN}"
+            )
+
+    @property
+    def cache_folder(self) -> Path:
+        return self.cache or self.out / "cache"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        if self.dataset:
+            return self.dataset.digest
+        return hashlib.sha256(
+            "".join(e.model_dump_json() for e in self.episodes).encode()
+        ).hexdigest()
+
+    @cached_property
+    def team(self) -> Team:
+        own = self.accelerator
+        return Team(own.process_index, own.num_processes, own.wait_for_everyone, self.progress)
 
     @cached_property
     def accelerator(self) -> Accelerator:
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        # A stage's unused modules, such as the Base policy's memory, get no gradients.
-        options = DistributedDataParallelKwargs(find_unused_parameters=True)
+        patience = InitProcessGroupKwargs(timeout=timedelta(days=1))  # one may be filling a cache
         return Accelerator(
             mixed_precision="bf16" if has_fast_bfloat16(device) else "no",
             cpu=device.type == "cpu",
-            kwargs_handlers=[options],
+            kwargs_handlers=[patience],
         )
 
-    def feed(self, lesson: Lesson, kind: type[Collector], **extra: Any) -> Any:
+    def feed(self, lesson: Lesson, kind: type[Collector], batch: int = 0, **extra: Any) -> Any:
         """Start a collector in a second process, and return its source of updates."""
-        rank, ranks = self.accelerator.process_index, self.accelerator.num_processes
+        rank, batch = self.team.rank, batch or lesson.stage.batch
+        if batch < self.team.size:
+            raise InputError(f"a batch of {batch} is too small for {self.team.size} processes")
         earlier = len(lesson.start.card.training) if lesson.start else 0
         collector = kind(
             lesson.model.config, lesson.tokenizer, lesson.stage, self.recipe.towns, self.episodes,
-            seed=f"{self.recipe.seed}/{earlier}/{rank}", size=max(1, lesson.stage.batch // ranks),
+            seed=f"{self.recipe.seed}/{earlier}/{rank}", size=self.team.share(batch),
             **extra,
         )  # fmt: skip
         lesson.cleanup.callback(torch.set_num_threads, torch.get_num_threads())
@@ -123,32 +165,38 @@ class Run:
             torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
             lesson.cleanup.enter_context(sdpa_kernel(SDPBackend.MATH))
         optimizers = tuning.optimizers(objective.to(self.accelerator.device), stage, rate_of)
+        if self.accelerator.mixed_precision == "bf16":
+            lesson.cleanup.enter_context(tuning.halved(objective))
         task = Task(objective, optimizers, updates, steps, stage.schedule, self.recipe.seed)
         report = partial(self.progress, stage.name, steps)
         return steps, fit(task, self.accelerator, lesson.folder, report)
 
     def _claim(self) -> None:
         """Start a run in `out`, or make sure that the run there is this one."""
-        episodes = "".join(episode.model_dump_json() for episode in self.episodes)
         run = {
             "recipe": self.recipe.model_dump(mode="json"),
-            "start": self.start,
-            "episodes": hashlib.sha256(episodes.encode()).hexdigest(),
+            "start": self.start and self.CHECKPOINT(self.start).digest,
+            "episodes": self.fingerprint,
+            "sources": [bool(self.minivla), bool(self.refcoco)],
         }
         text = json.dumps(run, indent=2) + "\n"
-        if not any(self.out.glob("*/*")):  # nothing has been trained there yet
+        trained = any(self.out.glob("*/checkpoint")) or any(self.out.glob(f"*/{SCRATCH}/state.pt"))
+        if not trained and self.accelerator.is_main_process:
+            for scratch in self.out.glob(f"*/{SCRATCH}"):
+                shutil.rmtree(scratch)
             write_text(self.out / RUN, text)
         elif read_text(self.out / RUN) != text:
             raise InputError(
                 f"{self.out} holds a run with other settings or episodes; choose another --out"
             )
 
-    def _train_stage(self, stage: Any, start: str | None, folder: Path) -> None:
+    def _train_stage(self, stage: Any, start: str | None, folder: Path, first: bool) -> None:
         torch.manual_seed(self.recipe.seed)
         opened = self.CHECKPOINT(start) if start else None
         if opened:
             worded = checkpoint.TOKENIZER in opened.FILES
-            model, tokenizer = opened.model(), opened.tokenizer if worded else None
+            model = self.inherit(opened) if first else opened.model()
+            tokenizer = opened.tokenizer if worded else None
         else:
             model, tokenizer = self.fresh_model()
         with ExitStack() as cleanup:
@@ -163,13 +211,14 @@ class Run:
             training = (*(opened.card.training if opened else ()), done)
             card = Card[self.CHECKPOINT.CONFIG](version=1, model=model.config, training=training)  # type: ignore[name-defined]
             checkpoint.save(folder / "checkpoint", card, model, tokenizer)
-            for scratch in "state.pt", "history.npy":
-                (folder / scratch).unlink(missing_ok=True)
+            shutil.rmtree(folder / SCRATCH, ignore_errors=True)
         self.accelerator.wait_for_everyone()
         self.accelerator.free_memory()
 
     def data(self) -> str:
         """What the card says that the model was trained on."""
+        if self.dataset:
+            return f"{self.dataset.layout.name}: {self.dataset.path.name}, {self.fingerprint[:16]}"
         return (
             f"{len(self.episodes)} episodes"
             if self.episodes

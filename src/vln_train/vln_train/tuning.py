@@ -1,6 +1,8 @@
 """Choosing what to train with: LoRA adapters, and the optimisers."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -8,6 +10,7 @@ from torch import nn
 
 from vln_train.recipe import Lora, Stage
 
+_BACKBONES = re.compile(r"\.(blocks|layers)\.\d+\.")
 _TABLES = ("positions", "embedding.weight", "embed_tokens.weight", "action.weight", "mask_tokens")
 
 
@@ -25,6 +28,25 @@ def merge_lora(model: nn.Module) -> None:
             if hasattr(module, "lora_A"):
                 module.merge()  # type: ignore[operator]
                 setattr(parent, name, module.base_layer)
+
+
+@contextmanager
+def halved(model: nn.Module) -> Iterator[None]:
+    """Hold the frozen backbones' matrices in bfloat16, to spare autocast its copies."""
+    weights = [
+        (module.weight, module.weight.data.cpu())
+        for name, module in model.named_modules()
+        if isinstance(module, nn.Linear)
+        and not module.weight.requires_grad
+        and _BACKBONES.search(name)
+    ]
+    for weight, _ in weights:
+        weight.data = weight.data.bfloat16()
+    try:
+        yield
+    finally:
+        for weight, exact in weights:
+            weight.data = exact.to(weight.device)
 
 
 def optimizers(

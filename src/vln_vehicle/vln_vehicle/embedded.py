@@ -32,6 +32,8 @@ class SimSettings(TownSettings):
     resolution: str = Field(default="224x224", pattern=RESOLUTION)
     pitch: float = 0.0
     """Degrees that the camera looks down, on routes."""
+    names: list[str] = []
+    """The vehicle's and its camera's, on routes, if they are to be a dataset's."""
     high_altitude: float = 100.0
     port: int = Field(default=DEFAULT_PORT, ge=0, lt=65536)
     stand_ins: dict[str, Link] = {}

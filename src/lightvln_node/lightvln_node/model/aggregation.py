@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightvln_node.model.memory import History
-from lightvln_node.presets import REGIONS, ModelConfig
+from lightvln_node.presets import ModelConfig
 
 
 class Instruction(NamedTuple):
@@ -32,6 +32,7 @@ class Conditioning(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         width, self.recurrent = config.decoder.width, config.additions.recurrence
+        self.guide = config.guide
         self.temporal = (
             nn.Linear(config.lstm, width)
             if self.recurrent
@@ -50,7 +51,8 @@ class Conditioning(nn.Module):
         selected, logits = instruction.select(self.query(summary))  # (3)
         if not self.recurrent:  # an LSTM's empty state already means "the first leg"
             selected = torch.where(history.valid[:, -1:], selected, instruction.mean)
-        return instruction.mean + self.gamma * (selected - instruction.mean), summary, logits  # (4)
+        share = self.gamma if self.guide == "refined" else float(self.guide == "selected")
+        return instruction.mean + share * (selected - instruction.mean), summary, logits  # (4)
 
 
 class Projector(nn.Module):
@@ -93,14 +95,41 @@ class FiLM(nn.Module):
         return patches + self.positions.to(patches.dtype), self.score(patches)[..., 0]
 
 
-def by_region(patches: Tensor, grid: tuple[int, int]) -> Tensor:
-    """batch × patches × … to batch × 32 regions × their patches × …, each row by row."""
-    rows, columns = REGIONS
+class Even(nn.Module):
+    """In `Aggregation`'s place, where no patch counts for more than another."""
+
+    def forward(self, patches: Tensor, refined: Tensor, last: nn.Linear) -> tuple[Tensor, Tensor]:
+        return patches, patches.new_zeros(patches.shape[:2])
+
+
+class GlobalAttention(nn.Module):
+    """Table IV's GlobalMHA: each token is a learned query over the whole frame."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        width, (rows, columns) = config.decoder.width, config.regions
+        self.queries = nn.Parameter(torch.randn(rows * columns, width))
+        self.attention = nn.MultiheadAttention(width, config.decoder.heads, batch_first=True)
+
+    def forward(self, patches: Tensor) -> Tensor:
+        queries = self.queries.expand(len(patches), -1, -1)
+        return self.attention(queries, patches, patches, need_weights=False)[0]
+
+
+def build_aggregation(config: ModelConfig) -> nn.Module:
+    if config.compression != "local":
+        return Even()
+    return FiLM(config) if config.additions.film else Aggregation(config)
+
+
+def by_region(patches: Tensor, config: ModelConfig) -> Tensor:
+    """batch × patches × … to batch × regions × their patches × …, each row by row."""
+    (rows, columns), grid = config.regions, config.grid
     blocks = patches.unflatten(1, (rows, grid[0] // rows, columns, grid[1] // columns))
     return blocks.transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
 
-def pool(patches: Tensor, scores: Tensor, grid: tuple[int, int]) -> Tensor:
+def pool(patches: Tensor, scores: Tensor, config: ModelConfig) -> Tensor:
     """Equation 5: within each region, the patches' mean under the softmax of their scores."""
-    weights = by_region(scores, grid).softmax(dim=-1).to(patches.dtype)
-    return (weights[..., None] * by_region(patches, grid)).sum(dim=2)
+    weights = by_region(scores, config).softmax(dim=-1).to(patches.dtype)
+    return (weights[..., None] * by_region(patches, config)).sum(dim=2)

@@ -38,7 +38,8 @@ class Tower(nn.Module):
         super().__init__()
         self.patch, self.grid = config.patch, model.grid
         self.own_grid = (model.view.height // config.patch, model.view.width // config.patch)
-        mean, deviation = 255 * torch.tensor(STATISTICS[config.family])
+        statistics = torch.tensor(STATISTICS[config.family])
+        mean, deviation = 255 * (statistics.bfloat16().float() if config.rounded else statistics)
         self.register_buffer("mean", mean, persistent=False)
         self.register_buffer("deviation", deviation, persistent=False)
         self.embed = nn.Linear(3 * config.patch**2, config.width)

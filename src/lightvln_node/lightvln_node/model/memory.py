@@ -44,6 +44,11 @@ class HistoryTokenizer(nn.Module):
         return self.out(torch.einsum("bhf,hvf->bhv", pooled, values).flatten(1) + self.value.bias)
 
 
+class MeanPool(nn.Module):
+    def forward(self, features: Tensor) -> Tensor:
+        return features.mean(dim=1)
+
+
 class MemoryProjector(nn.Module):
     """Equation 1's LN(P_M(·)), with the additions that enter a history token."""
 
@@ -74,7 +79,11 @@ class Memory(nn.Module):
         super().__init__()
         self.capacity = config.history
         self.state_width = config.lstm if config.additions.recurrence else 0
-        self.tokenizer = HistoryTokenizer(config.features, config.history_heads)
+        self.tokenizer = (
+            HistoryTokenizer(config.features, config.history_heads)
+            if config.history_pooling == "learned"
+            else MeanPool()
+        )
         self.projector = MemoryProjector(config)
         self.bos = nn.Parameter(0.02 * torch.randn(config.decoder.width))
 

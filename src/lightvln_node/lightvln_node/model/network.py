@@ -7,11 +7,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightvln_node.model.aggregation import (
-    Aggregation,
     Conditioning,
-    FiLM,
+    GlobalAttention,
     Instruction,
     Projector,
+    build_aggregation,
     pool,
 )
 from lightvln_node.model.decoder import Decoder
@@ -63,7 +63,8 @@ class LightVLN(nn.Module):
         self.reader = Reader(width, config.lstm) if additions.instruction_lstm else None
         self.memory = Memory(config)
         self.conditioning = Conditioning(config)
-        self.aggregation = FiLM(config) if additions.film else Aggregation(config)
+        self.aggregation = build_aggregation(config)
+        self.gathering = GlobalAttention(config) if config.compression == "global" else None
         self.decoder = Decoder(config.decoder)
         self.act = nn.Parameter(0.02 * torch.randn(width))
         self.act_context = nn.Linear(3 * width, width) if additions.act_context else None
@@ -74,10 +75,7 @@ class LightVLN(nn.Module):
             nn.Linear(width, len(self.actions)),
         )
         undoes = [
-            [
-                a != b and (a.forward, a.up, a.turn) == (-b.forward, -b.up, -b.turn)
-                for b in self.actions
-            ]
+            [a != b and a[2:] == tuple(-amount for amount in b[2:]) for b in self.actions]
             for a in self.actions
         ]
         self.register_buffer("undoes", torch.tensor(undoes), persistent=False)
@@ -89,11 +87,18 @@ class LightVLN(nn.Module):
         mean = (words * valid[..., None]).sum(dim=1) / valid.sum(dim=1, keepdim=True)
         return Instruction(words, valid, mean, self.conditioning.key(words))
 
+    def see(self, frames: Tensor) -> Tensor:
+        """Patch features. Training may give them in the frames' place, from its cache."""
+        return self.encoder(frames) if frames.dtype == torch.uint8 else frames.float()
+
     def decide(self, features: Tensor, instruction: Instruction, history: History) -> Output:
         refined, summary, word_scores = self.conditioning(instruction, history)
         patches = self.projector.hidden(features)
         patches, scores = self.aggregation(patches, refined, self.projector.last)
-        regions = self.projector.last(pool(patches, scores, self.config.grid))
+        if self.gathering:
+            regions = self.gathering(self.projector.last(patches))
+        else:
+            regions = self.projector.last(pool(patches, scores, self.config))
         act = self.act.expand(len(features), -1)
         if self.act_context:
             # The extra zero takes the weight when nothing in the frame matches.

@@ -1,4 +1,4 @@
-"""Fills the towers and the decoder from weights in transformers' layouts."""
+"""Fills the towers and the decoder from weights in others' layouts."""
 
 import math
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from lightvln_node.model.encoders import Tower
 from lightvln_node.model.network import LightVLN
-from lightvln_node.presets import TowerConfig
+from lightvln_node.presets import DecoderConfig, TowerConfig
 from vln_core.checkpoint import WEIGHTS, fetch
 
 Weights = Mapping[str, Tensor]
@@ -33,6 +33,14 @@ _BLOCKS = {
         "up": ["mlp.fc1"],
         "down": ["mlp.fc2"],
     },
+    "timm": {
+        "norm1": ["norm1"],
+        "qkv": ["attn.qkv"],
+        "out": ["attn.proj"],
+        "norm2": ["norm2"],
+        "up": ["mlp.fc1"],
+        "down": ["mlp.fc2"],
+    },
     "decoder": {
         "norm1": ["input_layernorm"],
         "qkv": [f"self_attn.{part}_proj" for part in "qkv"],
@@ -42,6 +50,7 @@ _BLOCKS = {
         "down": ["mlp.down_proj"],
     },
 }
+_LAYER_SCALES = {"dinov2": "layer_scale{}.lambda1", "timm": "ls{}.scale_factor"}
 
 
 def load_pretrained(model: LightVLN) -> None:
@@ -74,31 +83,41 @@ def load_tower(tower: Tower, config: TowerConfig, published: Weights) -> None:
         "positions": planes[0].flatten(1).T,
         "prefix": prefix,
     }
+    tower.load_state_dict(ours | tower_blocks(published, layers, config.family, config))
+
+
+def tower_blocks(
+    published: Weights, layers: str, layout: str, config: TowerConfig
+) -> dict[str, Tensor]:
+    ours: dict[str, Tensor] = {}
     for index in range(config.layers):
-        block = _block(published, f"{layers}.{index}", config.family)
-        if config.family == "dinov2":
-            for name, number in ("out", 1), ("down", 2):
-                scale = published[f"{layers}.{index}.layer_scale{number}.lambda1"]
-                block[f"{name}.weight"] *= scale[:, None]
-                block[f"{name}.bias"] *= scale
+        block = _block(published, f"{layers}.{index}", layout)
+        for name, number in [("out", 1), ("down", 2)] * (config.family == "dinov2"):
+            scale = published[f"{layers}.{index}.{_LAYER_SCALES[layout].format(number)}"].float()
+            block[f"{name}.weight"] = block[f"{name}.weight"] * scale[:, None]
+            block[f"{name}.bias"] = block[f"{name}.bias"] * scale
         ours |= {f"blocks.{index}.{name}": tensor for name, tensor in block.items()}
-    tower.load_state_dict(ours)
+    return ours
 
 
 def load_decoder(model: LightVLN, published: Weights) -> None:
     published = {name.removeprefix("model."): tensor for name, tensor in published.items()}
-    ours = {"norm.weight": published["norm.weight"]}
-    for index in range(model.config.decoder.layers):
-        block = _block(published, f"layers.{index}", "decoder")
-        ours |= {f"layers.{index}.{name}": tensor for name, tensor in block.items()}
-    model.decoder.load_state_dict(ours)
+    model.decoder.load_state_dict(decoder_tensors(published, "", model.config.decoder))
     model.embedding.load_state_dict({"weight": published["embed_tokens.weight"]})
 
 
-def _block(published: Weights, layer: str, family: str) -> dict[str, Tensor]:
+def decoder_tensors(published: Weights, root: str, config: DecoderConfig) -> dict[str, Tensor]:
+    ours = {"norm.weight": published[f"{root}norm.weight"]}
+    for index in range(config.layers):
+        block = _block(published, f"{root}layers.{index}", "decoder", config.qkv_bias)
+        ours |= {f"layers.{index}.{name}": tensor for name, tensor in block.items()}
+    return ours
+
+
+def _block(published: Weights, layer: str, layout: str, qkv_bias: bool = True) -> dict[str, Tensor]:
     return {
         f"{ours}.{kind}": torch.cat([published[f"{layer}.{part}.{kind}"] for part in parts])
-        for ours, parts in _BLOCKS[family].items()
+        for ours, parts in _BLOCKS[layout].items()
         for kind in ("weight", "bias")
-        if f"{layer}.{parts[0]}.{kind}" in published
+        if kind == "weight" or layout != "decoder" or (ours == "qkv" and qkv_bias)
     }

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from vln_core.episode import Episode
 from vln_core.frames import Point, Pose
 from vln_core.messages import Frame, Progress
-from vln_core.metrics import SUCCESS_RADIUS
+from vln_core.protocols import SUCCESS_RADIUS
 from vln_core.view import View
 from vln_sim.render import render, top_view
 from vln_sim.routes import PLAINLY_VISIBLE, sightings

@@ -14,7 +14,7 @@ from vln_core.episode import Episode
 from vln_core.files import atomic
 from vln_core.frames import Point
 from vln_core.messages import Outcome
-from vln_core.metrics import SUCCESS_RADIUS
+from vln_core.protocols import SUCCESS_RADIUS
 from vln_core.rasters import Raster
 from vln_core.search_messages import Forecast, Map, Waypoints
 from vln_ros.recorded import bag_of

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from vln_core import metrics
 from vln_core.episode import Episode
 from vln_core.flight import Flight
 from vln_core.messages import Outcome
+from vln_core.protocols import strict
 from vln_sim.landmarks import Landmark
 from vln_sim.objects import GroundObject
 from vln_tools.output import Result
@@ -25,7 +25,7 @@ def verdict(
         files = [*files, Path(bag).with_name(page.PAGE)]
         page.write(files[-1], page.of_paths([Path(bag)]))
     # Only the episode's own instruction has a known goal.
-    score = metrics.score(Flight(episode, outcome)) if instruction == episode.instruction else {}
+    score = strict(Flight.of(episode, outcome)) if instruction == episode.instruction else {}
     x, y, _ = outcome.path[-1]
     nearest = min(things, key=lambda each: (each.x - x) ** 2 + (each.y - y) ** 2)
     text = f"{outcome}, nearest to the {nearest.name}"

@@ -6,31 +6,33 @@ from random import Random
 
 import numpy as np
 
-from vln_core.actions import FORWARD_9, OPENFLY, STOP, Action
+from vln_core.actions import OPENFLY, STOP, Action
 from vln_core.policy import Decision, Policy
 from vln_core.view import Pixels
 from vln_sim.expert import Expert
 from vln_sim.vehicle import SimVehicle
 
-FORWARD_STEPS = 11  # the length that scores best in training towns
+STRAIGHT = 99.0  # metres: the length that scores best in training towns
+
+
+def script(name: str, instruction: str, actions: Sequence[Action]) -> Iterator[Action]:
+    """The random, forward and stop baselines, which read neither frames nor words."""
+    if name == "random":
+        random = Random(instruction)
+        return (random.choice(actions) for _ in itertools.count())
+    longest = max(actions, key=lambda action: action.forward)
+    return itertools.repeat(longest, round(STRAIGHT / longest.forward) * (name == "forward"))
 
 
 class Scripted:
-    """The random, forward and stop baselines, which read neither frames nor words."""
-
     def __init__(self, name: str) -> None:
         self._name = name
 
     def reset(self, instructions: Sequence[str]) -> None:
-        self._scripts = [self._script(Random(instruction)) for instruction in instructions]
+        self._scripts = [script(self._name, instruction, OPENFLY) for instruction in instructions]
 
     def act(self, frames: Sequence[Pixels]) -> list[Decision]:
-        return [Decision(next(script, STOP)) for script in self._scripts]
-
-    def _script(self, random: Random) -> Iterator[Action]:
-        if self._name == "random":
-            return (random.choice(OPENFLY) for _ in itertools.count())
-        return itertools.repeat(FORWARD_9, FORWARD_STEPS if self._name == "forward" else 0)
+        return [Decision(next(each, STOP)) for each in self._scripts]
 
 
 class Oracle:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
+from lightvln_node.decider import PolicySettings
 from lightvln_node.graph import Hil
 from vln_core.episode import Episode
 from vln_core.errors import InputError
@@ -12,15 +13,29 @@ from vln_sim.expert import Expert
 from vln_tools.evaluate.agents import Blind, Oracle, Scripted
 from vln_tools.evaluate.hangar import Hangar, Listener
 from vln_tools.evaluate.trial import Flyer, Trial, check_instructions
+from vln_train.datasets.dataset import Dataset
+from vln_train.datasets.layout import Labelled
 
 
-def check(trial: Trial, episodes: Sequence[Episode]) -> None:
-    settings = Hil.embedded(trial.arguments)
+def check(trial: Trial, episodes: Sequence[Episode], dataset: Dataset) -> list[str]:
+    """Refuse what cannot be flown. Gives the digests of the weights that will fly."""
+    settings, layout = Hil.embedded(trial.arguments), dataset.layout
     if trial.agent == "bearing" or trial.link_loss or trial.link_delay:
         raise InputError("the bearing agent and the link belong to `vln eval aeroduo`")
-    if trial.agent == "model":
-        checkpoint = LightVLNCheckpoint.for_flight(settings.policy().checkpoint)
-        check_instructions(episodes, checkpoint.encode)
+    if layout.protocol and (idle := trial.arguments.keys() - PolicySettings.model_fields.keys()):
+        raise InputError(f"{min(idle)}:= has no effect on {layout.name}, which sets its own rules")
+    for episode in episodes if trial.agent == "expert" else ():
+        if isinstance(episode, Labelled) and episode.flaw:
+            raise dataset.fault(episode.id, episode.flaw)
+    if trial.agent != "model":
+        return []
+    checkpoint = LightVLNCheckpoint.for_flight(settings.policy().checkpoint)
+    if layout.protocol and (space := checkpoint.config.action_space) != layout.action_space:
+        raise InputError(
+            f"the checkpoint has {space}'s actions; fine-tune it on {layout.name} first"
+        )
+    check_instructions(episodes, checkpoint.encode)
+    return [checkpoint.digest]
 
 
 def build(trial: Trial) -> Flyer:

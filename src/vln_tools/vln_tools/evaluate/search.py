@@ -13,6 +13,7 @@ from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.frames import Pose
 from vln_core.graph import Node
+from vln_core.local import Radio
 from vln_core.messages import Outcome
 from vln_core.mission import Mission
 from vln_core.search_messages import Request, Waypoints
@@ -20,6 +21,8 @@ from vln_core.view import Shot
 from vln_sim.searches import FARTHEST
 from vln_tools.evaluate.hangar import Hangar, Listener
 from vln_tools.evaluate.trial import Flyer, Trial, check_instructions
+from vln_train.datasets.dataset import Dataset
+from vln_train.datasets.hal13k import survey_of
 
 STRIDE = 15.0
 
@@ -44,25 +47,40 @@ class AlongTheBearing(Component):
         return [Waypoints(request.mission, request.number, path)]
 
 
-def check(trial: Trial, episodes: Sequence[Episode]) -> None:
+def check(trial: Trial, episodes: Sequence[Episode], dataset: Dataset) -> list[str]:
+    """Refuse what cannot be flown. Gives the digests of the weights that will fly."""
     settings = Dual.embedded(trial.arguments)
+    if dataset.layout.protocol:
+        settings = released(trial)
     if trial.agent not in ("model", "bearing"):
         raise InputError(f"AeroDuo's agents are model and bearing, not {trial.agent}")
     check_instructions(episodes, settings.instruction_check())
+    return [checkpoint.digest for checkpoint in settings.checkpoints()]
+
+
+def released(trial: Trial, scene: str = "") -> Dual:
+    """With HaL-13k's own speeds and map, unless the user sets others."""
+    altitude, cell = survey_of(scene)
+    theirs = {"high_altitude": altitude, "cell": cell, "speed": 1, "high_speed": 1}
+    return Dual.from_arguments(theirs | dict(trial.arguments) | {"vehicle": "airsim"})
+
+
+def hangar(trial: Trial, settings: Dual) -> Hangar:
+    return Hangar(settings, rewire=_alone if trial.agent == "bearing" else list)
+
+
+def radio(trial: Trial, episode: Episode) -> Radio:
+    random = Random(episode.id)
+    return lambda: [] if random.random() < trial.link_loss else [trial.link_delay]
 
 
 def build(trial: Trial) -> Flyer:
-    hangar = Hangar(
-        Dual.embedded(trial.arguments), rewire=_alone if trial.agent == "bearing" else list
-    )
+    own = hangar(trial, Dual.embedded(trial.arguments))
 
     def fly(episode: Episode, instruction: str, hear: Listener) -> Outcome:
-        random = Random(episode.id)
-        hangar.runner.radio = lambda: (
-            [] if random.random() < trial.link_loss else [trial.link_delay]
-        )
-        hangar.place(episode, _blindfold if trial.control == "blind" else id)
-        return hangar.fly(instruction, hear)
+        own.runner.radio = radio(trial, episode)
+        own.place(episode, blindfold if trial.control == "blind" else id)
+        return own.fly(instruction, hear)
 
     return fly
 
@@ -76,7 +94,7 @@ def _alone(nodes: list[Node]) -> list[Node]:
     return [*others, replace(searcher, settings=trusting), guide]
 
 
-def _blindfold(vehicle: Any) -> None:
+def blindfold(vehicle: Any) -> None:
     sense = vehicle.sense
 
     def black(depth: bool = False) -> tuple[Pose, Shot]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from vln_core.actions import OPENFLY
+from vln_core.actions import space_of
 from vln_core.messages import Message, Proposal
 from vln_core.search_messages import Detection
 
@@ -36,7 +36,8 @@ def difference(
 def _is_near_tie(recorded: Sequence[Message], replayed: Sequence[Message], settings: Any) -> bool:
     match [*recorded, *replayed]:
         case [Proposal(decision=a), Proposal(decision=b)] if a.action.id != b.action.id:
-            chances = dict(zip((action.id for action in OPENFLY), a.probabilities, strict=False))
+            space = space_of(a.action) or space_of(b.action) or ()
+            chances = dict(zip((action.id for action in space), a.probabilities, strict=False))
             return abs(chances[a.action.id] - chances[b.action.id]) <= 2 * ABSOLUTE
         case [Detection(score=score)]:
             return bool(abs(score - settings.threshold) <= ABSOLUTE)

@@ -17,6 +17,7 @@ from vln_core.config import Config
 from vln_core.errors import InputError, require_extra, unknown
 from vln_core.files import atomic
 from vln_core.frames import Matrix, matrix_of, rotation_of
+from vln_core.images import read_image
 from vln_core.view import Pixels, Shot
 from vln_ros.bags.reader import Bag, Entry
 from vln_tools import predict
@@ -154,7 +155,7 @@ def _role(bag: Bag, entry: Entry) -> str:
 
 def _picture(message: Any) -> Pixels:
     if hasattr(message, "format"):
-        return predict.read_image(io.BytesIO(message.data), f"a {message.format} message")
+        return read_image(io.BytesIO(message.data), f"a {message.format} message")
     return np.ascontiguousarray(_pixels(message, "rgb8"), np.uint8)
 
 

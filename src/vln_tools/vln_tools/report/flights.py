@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vln_core import metrics
 from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.flight import Flight
@@ -22,11 +21,14 @@ MOST_MISSIONS = 40  # on one page
 
 def judged(flight: Flight) -> dict[str, Any]:
     """All that is shown of a flight that has no story."""
-    episode, outcome, score = flight.episode, flight.outcome, metrics.score(flight)
-    stride = 1 + len(outcome.path) // 150
-    path = outcome.path[:-1:stride] + outcome.path[-1:]
+    from vln_core.protocols import strict  # it needs numba, which an aircraft's own report does not
+
+    episode, score, stride = flight.episode, strict(flight), 1 + len(flight.path) // 150
+    path = [*flight.path[:-1:stride].tolist(), flight.path[-1].tolist()]
+    taken = f"{len(flight.actions)} steps" if len(flight.actions) else f"{flight.seconds:.0f} s"
     return {
-        "title": episode.id, "instruction": episode.instruction, "outcome": str(outcome),
+        "title": episode.id, "instruction": episode.instruction,
+        "outcome": f"{score['ending']} after {taken}",
         "success": score["success"], "cause": score["cause"], "ne": score["ne"],
         "goal": episode.goal[:2], "reference": [point[:2] for point in episode.reference],
         "tracks": {"": [[0, round(x, 1), round(y, 1), round(z, 1), None] for x, y, z in path]},
@@ -109,7 +111,7 @@ def _page(story: Story, number: int, launch: Manifest | None) -> dict[str, Any]:
     episode = _episode(launch.settings["system"], arguments["town"], arguments["episode"])
     shifted = arguments["origin"] and arguments["vehicle"] == "dji"
     if outcome and episode.instruction == story.instruction and number == 1 and not shifted:
-        page = judged(Flight(episode, outcome)) | page
+        page = judged(Flight.of(episode, outcome)) | page
     return on_its_town(page, episode.scene, (*episode.start[:2], 0) if shifted else (0, 0, 0))
 
 

@@ -176,16 +176,22 @@ function flightPage(flight, navigation) {
 
 // Evaluations
 
+const PROTOCOLS = ["strict", "openfly", "aerialvln", "hal13k"];
+
 function evaluationPage(runs) {
-  const first = runs[0].summary, interval = (s) => `${percent(s.sr_interval[0])} to ${percent(s.sr_interval[1])}`;
+  const first = runs[0].strict.summary, interval = (s) => `${percent(s.sr_interval[0])} to ${percent(s.sr_interval[1])}`;
   const rate = (s) => (s ? [percent(s.sr), make("td", { class: "left" }, bar(...s.sr_interval, s.sr)), interval(s)] : ["", "", ""]);
-  const row = (name, s) => [name, s.episodes, ...rate(s), ...[s.osr, s.spl, s.collision_rate].map(percent), `${s.ne.toFixed(1)} m`];
-  const about = (run) => [run.agent !== "model" && run.agent, run.control].filter(Boolean).map((text) => ` (${text})`).join("");
-  const rows = runs.flatMap((run) => [
-    row(run.name + about(run), run.summary),
-    ...Object.entries(run.kinds ?? {}).map(([kind, s]) => row(`… ${kind.replace("_", "-")} kinds`, s)),
-    ...run.controls.map((control) => row(`… control: ${control.control}`, control.summary)),
-  ]);
+  const share = (value) => (value == null ? "" : percent(value));
+  const extras = Object.entries({ spl: "SPL", sst: "SST", ndtw: "nDTW", sdtw: "SDTW" })
+    .filter(([key]) => runs.some((run) => PROTOCOLS.some((name) => run[name]?.summary[key] != null)));
+  const row = (name, s) => [name, s.episodes, ...rate(s), ...[s.osr, ...extras.map(([key]) => s[key]), s.collision_rate].map(share), `${s.ne.toFixed(1)} m`];
+  const about = (run, name) => [run.agent !== "model" && run.agent, run.control, name].filter(Boolean).map((text) => ` (${text})`).join("");
+  const rows = runs.flatMap((run) => PROTOCOLS.filter((name) => run[name]).flatMap((name) => [
+    row(run.name + about(run, name), run[name].summary),
+    ...Object.entries(run[name].kinds ?? {}).map(([kind, s]) => row(`… ${kind.replace("_", " ")}`, s)),
+    ...run.controls.filter((control) => control[name]).map((control) => row(`… control: ${control.control}`, control[name].summary)),
+    row("… always stop", run[name].always_stop),
+  ]));
   const link = (r, flight) => make("a", { href: `#${r}/${runs[r].flights.indexOf(flight)}` }, flight.title);
   const list = (r, flights) => make("div", { class: "scroll" }, table(null, flights.map((flight) =>
     [link(r, flight), make("td", { class: "left" }, flight.instruction), `${flight.ne.toFixed(0)} m`])));
@@ -200,18 +206,18 @@ function evaluationPage(runs) {
   const scenes = [...new Set(runs.flatMap((run) => Object.keys(run.scenes)))];
   const tile = (title, value, note) => card(title, make("strong", {}, value), make("span", { class: "dim" }, note));
   return [
-    make("header", {}, make("h1", {}, data.title), make("span", { class: "dim" }, `${runs[0].protocol} protocol; intervals are Wilson's, at 95%`)),
+    make("header", {}, make("h1", {}, data.title), make("span", { class: "dim" }, `strict unless a row says otherwise; intervals are Wilson's, at 95%`)),
     runs.length === 1 && make("div", { class: "tiles" },
       tile("Success", percent(first.sr), interval(first)), tile("Ever near the goal", percent(first.osr), "OSR"),
       tile("Path efficiency", percent(first.spl), "SPL"), tile("Collisions", percent(first.collision_rate), `${first.vetoes} vetoes`),
       tile("Final distance", `${first.ne.toFixed(1)} m`, `over ${first.episodes} episodes`)),
-    card("Metrics", table(["", "episodes", "SR", "", "interval", "OSR", "SPL", "collisions", "NE"], rows),
+    card("Metrics", table(["", "episodes", "SR", "", "interval", "OSR", ...extras.map(([, title]) => title), "collisions", "NE"], rows),
       runs.every((run) => !run.controls.length && !run.control) && make("p", { class: "dim" }, "No controls were flown; `vln eval --controls` adds them.")),
     make("div", { class: "columns" }, runs.map(failures)),
     runs.length > 1 && card(`Episodes that only some runs solve: ${changed.length}`, table(runs.flatMap((run) => [run.name, ""]),
       changed.map((each) => each.flatMap((flight, r) => [link(r, flight), make("td", { class: `left ${flight.success ? "good" : "bad"}`, style: `width:${100 / runs.length}%` }, flight.cause || "success")])))),
     card("By scene", make("div", { class: "scroll" }, table(["", ...runs.flatMap((run) => [runs.length > 1 ? run.name : "SR", "", "interval"])],
-      scenes.map((scene) => [scene, ...runs.flatMap((run) => rate(run.scenes[scene]))])))),
+      scenes.map((scene) => [scene, ...runs.flatMap((run) => rate(run.strict.scenes[scene]))])))),
   ];
 }
 

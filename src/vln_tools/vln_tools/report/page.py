@@ -44,7 +44,8 @@ def of_evaluations(folders: Sequence[Path]) -> dict[str, Any]:
         ]
         stories = _Stored.read(folder / STORIES).flights
         runs.append(_scores(folder) | {"flights": stories, "controls": controls})
-    return {"title": " and ".join(run["name"] for run in runs), "runs": runs, "notes": []}
+    notes = list(dict.fromkeys(note for run in runs for note in run.get("notes", ())))
+    return {"title": " and ".join(run["name"] for run in runs), "runs": runs, "notes": notes}
 
 
 def write(file: Path, data: dict[str, Any]) -> None:
@@ -70,6 +71,6 @@ def write(file: Path, data: dict[str, Any]) -> None:
 
 def _scores(folder: Path) -> dict[str, Any]:
     scores = _Stored.read(folder / SCORES).model_dump(exclude={"flights"})
-    if missing := {"summary", "scenes"} - scores.keys():
+    if missing := {"strict", "scenes"} - scores.keys():
         raise InputError(f"{folder / SCORES} has no '{missing.pop()}'")
     return scores | {"name": folder.resolve().name}

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from PIL import Image
 
-from vln_core.actions import OPENFLY
+from vln_core.actions import OPENFLY, Action, space_of
 from vln_core.messages import Frame, Message, Motion, Outcome, Photo, Progress, Proposal, State
 from vln_core.rasters import Raster
 from vln_core.safety_messages import Mode, Status
@@ -77,6 +77,7 @@ class Story:
         self._statuses: dict[str, str] = {}
         self._newest: dict[tuple[str, int], dict[str, Any]] = {}  # pictures, by drone and number
         self._seconds = 0.0
+        self._space: tuple[Action, ...] = OPENFLY
 
     def hear(self, time: float, drone: str, message: Message) -> None:
         self._count, self._seconds = self._count + 1, time - self._began
@@ -93,7 +94,8 @@ class Story:
                 self._pictures[drone].add(picture)
                 self._newest = dict(list(self._newest.items())[-16:]) | {(drone, number): picture}
             case Proposal(decision=decision) if shown := self._newest.get((drone, message.step)):
-                chances = zip(OPENFLY, _rounded(decision.probabilities), strict=False)
+                self._space = space_of(decision.action) or self._space
+                chances = zip(self._space, _rounded(decision.probabilities), strict=False)
                 shown["n"] = self._count
                 shown["decision"] = {
                     "action": decision.action.name,

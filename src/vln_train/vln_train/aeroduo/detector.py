@@ -28,10 +28,10 @@ from vln_sim.scene import Scene
 from vln_sim.town import search_town
 from vln_train.classify import Classifiers
 from vln_train.feeder import Collector
-from vln_train.loop import Update
 from vln_train.patches import patch_labels
 from vln_train.recipe import Recipe, Stage
 from vln_train.run import Lesson, Run
+from vln_train.team import Update
 
 PROMPTS = 4  # per frame
 FULL_COVER = 0.08

@@ -16,12 +16,13 @@ from torch import nn
 
 from aeroduo_low import rays
 from aeroduo_low.policies import NavigatorCheckpoint, NavigatorConfig, mlp
+from vln_core.errors import InputError
 from vln_core.frames import Floats, Matrix
 from vln_sim import fields
 from vln_sim.dynamics import respond
 from vln_sim.fields import ARRIVED, DT, PATIENCE
 from vln_sim.scene import DRONE_RADIUS
-from vln_train.loop import resume, save
+from vln_train.loop import SCRATCH, resume, save
 from vln_train.recipe import Recipe, Stage
 from vln_train.run import Lesson, Run
 
@@ -130,6 +131,8 @@ class NavigatorRun(Run):
         return "obstacle fields"
 
     def teach(self, lesson: Lesson) -> tuple[int, int]:
+        if self.team.size > 1:
+            raise InputError("the navigator trains in one process")
         stage, model, world = lesson.stage, lesson.model.cpu(), Fields(lesson.stage.batch)
         samples, done = ROLLOUT * stage.batch, 0
         network = {
@@ -145,7 +148,7 @@ class NavigatorRun(Run):
         actor = nn.Sequential(*ppo.policy.mlp_extractor.policy_net, ppo.policy.action_net)
         if lesson.start:
             actor.load_state_dict(model.state_dict())
-        state = lesson.folder / "state.pt"
+        state = lesson.folder / SCRATCH / "state.pt"
         if state.exists():
             done, _ = resume(ppo.policy, [ppo.policy.optimizer], state)
         while done < stage.steps:

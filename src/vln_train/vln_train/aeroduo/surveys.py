@@ -1,16 +1,18 @@
 """The pilot's data: maps from the real mapper along the expert's flights, and questions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from aeroduo_high.bearing import stated_yaw
 from aeroduo_high.mapper import Altitudes, Atlas, MapperSettings
+from aeroduo_high.presets import PilotConfig
 from aeroduo_high.sheet import STEP_SCALE, Sheet
 from vln_core import language
 from vln_core.episode import Episode
@@ -23,7 +25,7 @@ from vln_sim.scene import Scene
 from vln_sim.searches import describable, search
 from vln_sim.town import search_town, town_of
 from vln_train.feeder import Collector
-from vln_train.loop import Update
+from vln_train.team import Update
 
 SIGMA = 8.0  # metres
 LOW_AHEAD, HIGH_AHEAD = 90, 10  # the paper's k for each drone, in seconds of the expert's flight
@@ -31,6 +33,7 @@ REFERRALS = 4  # per map, in pretraining
 NAMELESS = 0.12  # the share of targets whose kind becomes an unknown word
 # A landmark's kind and colour, then an object's. The first class of each is "none".
 CLASSES = [1 + len(KINDS), 1 + len(COLOURS), 1 + len(OBJECTS), 1 + len(COLOURS)]
+NO_STEP = np.full(2, np.nan, np.float32)
 Array = NDArray[Any]
 
 
@@ -40,13 +43,13 @@ class Question(NamedTuple):
     hints: Floats
     offsets: Floats
     step: Floats  # NaN where there is none to learn
-    named: list[int]  # what the text names, as `CLASSES`
+    named: Sequence[int] = ()  # what the text names, as `CLASSES`
 
 
 class Survey(NamedTuple):
     pixels: Array
     depth: Floats  # NaN where unseen
-    classes: Array  # what each output cell holds, as `CLASSES`
+    classes: Array | None  # what each output cell holds, as `CLASSES`, if that is known
     questions: list[Question]
 
 
@@ -54,7 +57,7 @@ class Survey(NamedTuple):
 class Surveys:
     pixels: Array
     depth: Array
-    classes: Array
+    classes: Array | None
     rows: Array  # each question's map
     tokens: Array
     valid: Array
@@ -77,7 +80,10 @@ class Surveyor(Collector):
             surveys += self._fly(self._episode(steps, random), random)
         random.shuffle(surveys)  # one flight's maps are much alike
         sizes = self.micro_batches()
-        return [[self._batch([surveys.pop() for _ in range(n)]) for n in sizes] for _ in steps]
+        groups = [[[surveys.pop() for _ in range(n)] for n in sizes] for _ in steps]
+        return [
+            [collate(each, self.config, self.tokenizer) for each in update] for update in groups
+        ]
 
     def _episode(self, steps: range, random: Random) -> Episode:
         if self.episodes:
@@ -97,22 +103,27 @@ class Surveyor(Collector):
                 questions = [_referral(sheet, scene, random) for _ in range(REFERRALS)]
             else:
                 questions = [_guidance(sheet, scene, episode, second, random)]
-            heights = sheet.map.elevation.values
-            seen = sheet.from_map(~np.isnan(heights))
-            depth = 1 - sheet.from_map(np.nan_to_num(heights)) / np.maximum(seen, 0.5) / position[2]
-            yield Survey(
-                sheet.pixels, np.where(seen > 0.5, depth, np.nan), _classes(sheet, scene), questions
-            )
+            yield survey(sheet, questions, _classes(sheet, scene) if self.config.detail else None)
 
-    def _batch(self, surveys: list[Survey]) -> Surveys:
-        *maps, asked = zip(*surveys, strict=True)
-        rows = np.repeat(np.arange(len(surveys)), [len(questions) for questions in asked])
-        texts, *answers = zip(
-            *(question for questions in asked for question in questions), strict=True
-        )
-        limit = self.config.max_tokens
-        padded = language.pad([language.encode(self.tokenizer, t, limit, False) for t in texts], 16)
-        return Surveys(*[*map(np.stack, maps), rows, *padded, *map(np.stack, answers)])
+
+def survey(sheet: Sheet, questions: list[Question], classes: Array | None = None) -> Survey:
+    heights, altitude = sheet.map.elevation.values, sheet.map.path[-1][2]
+    seen = sheet.from_map(~np.isnan(heights))
+    depth = 1 - sheet.from_map(np.nan_to_num(heights)) / np.maximum(seen, 0.5) / altitude
+    return Survey(sheet.pixels, np.where(seen > 0.5, depth, np.nan), classes, questions)
+
+
+def collate(surveys: Sequence[Survey], config: PilotConfig, tokenizer: Tokenizer) -> Surveys:
+    pixels, depths, classes, asked = zip(*surveys, strict=True)
+    rows = np.repeat(np.arange(len(surveys)), [len(questions) for questions in asked])
+    texts, *answers = zip(*(question for questions in asked for question in questions), strict=True)
+    padded = language.pad(
+        [language.encode(tokenizer, t, config.max_tokens, False) for t in texts], 16
+    )
+    known = None if classes[0] is None else np.stack(classes)
+    return Surveys(
+        np.stack(pixels), np.stack(depths), known, rows, *padded, *map(np.stack, answers)
+    )
 
 
 def gaussian(sheet: Sheet, x: float, y: float) -> Floats:
@@ -140,7 +151,7 @@ def _guidance(
     thing = min(scene.objects, key=lambda each: math.dist((each.x, each.y), episode.goal[:2]))
     text = text.lower().replace(thing.kind, "thing") if random.random() < 2 * NAMELESS else text
     return Question(
-        f"{sheet.trajectory()}. {text}",
+        sheet.ask(text),
         guidance_label(sheet, episode.reference[second : second + LOW_AHEAD]),
         sheet.hints(stated_yaw(episode.instruction)),
         sheet.offsets(),
@@ -163,10 +174,7 @@ def _referral(sheet: Sheet, scene: Scene, random: Random) -> Question:
         text = search_wording.describe(thing, 5 * random.randrange(72), random)
         text = text.lower().replace(thing.kind, "thing") if random.random() < 2 * NAMELESS else text
         label, named = gaussian(sheet, thing.x, thing.y), _numbers(thing.beside, thing)
-    none = np.full(2, np.nan, np.float32)
-    return Question(
-        f"{sheet.trajectory()}. {text}", label, sheet.hints(None), sheet.offsets(), none, named
-    )
+    return Question(sheet.ask(text), label, sheet.hints(None), sheet.offsets(), NO_STEP, named)
 
 
 def _numbers(landmark: Landmark | None, thing: GroundObject | None) -> list[int]:

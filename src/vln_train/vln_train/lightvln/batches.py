@@ -11,16 +11,12 @@ from tokenizers import Encoding, Tokenizer
 from lightvln_node.presets import ModelConfig
 from vln_core import language
 from vln_core.episode import Episode
-from vln_core.frames import Pose
-from vln_sim.expert import Expert
-from vln_sim.town import town_of
-from vln_train.lightvln.labels import Sight, observe
+from vln_train.lightvln.labels import Sight
 
 Array = NDArray[Any]
 
 
 class Step(NamedTuple):
-    pose: Pose
     leg: int
     advised: int  # classes of the action space
     taken: int
@@ -30,14 +26,8 @@ class Step(NamedTuple):
 class Trajectory:
     episode: Episode
     steps: list[Step] = field(default_factory=list)
-    sights: list[Sight] = field(default_factory=list)  # if not kept, they are rendered again
+    sights: Any = field(default_factory=list)  # gives each step's `Sight`
     summaries: Array | None = None  # the history cache: steps × d_r
-
-    def sight(self, step: int, config: ModelConfig) -> Sight:
-        if self.sights:
-            return self.sights[step]
-        scene, (pose, leg, *_) = town_of(self.episode.scene), self.steps[step]
-        return observe(scene, pose, Expert.of(scene, self.episode).targets[leg], config, True)
 
 
 @dataclass
@@ -61,9 +51,7 @@ def collate(
     samples: Sequence[tuple[Trajectory, int]], config: ModelConfig, tokenizer: Tokenizer
 ) -> Batch:
     flights = list(dict.fromkeys(flight for flight, _ in samples))
-    encodings = [
-        language.encode(tokenizer, f.episode.instruction, config.max_tokens) for f in flights
-    ]
+    encodings = [config.encode(tokenizer, flight.episode.instruction) for flight in flights]
     tokens, valid = language.pad(encodings, 8)
     own = [(flights.index(flight), step) for flight, step in samples]
 
@@ -74,12 +62,14 @@ def collate(
             first = 0 if config.additions.recurrence else max(0, step - config.history)
             earlier.update((flight, before) for before in range(first, step))
     places = own + sorted(earlier.difference(own))
-    sights = [flights[flight].sight(step, config) for flight, step in places]
+    sights = [flights[flight].sights[step] for flight, step in places]
 
     leg_words = np.zeros((len(own), tokens.shape[1]), bool)
     for row, (flight, step) in zip(leg_words, own, strict=True):
-        leg = flights[flight].episode.legs[flights[flight].steps[step].leg]
-        row[tokens_within(encodings[flight], *leg.words)] = True
+        if legs := flights[flight].episode.legs:
+            row[tokens_within(encodings[flight], *legs[flights[flight].steps[step].leg].words)] = (
+                True
+            )
     return Batch(
         tokens,
         valid,

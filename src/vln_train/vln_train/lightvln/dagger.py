@@ -18,7 +18,7 @@ from vln_sim.town import town_of
 from vln_train.feeder import Collector
 from vln_train.lightvln.batches import Batch, Step, Trajectory, collate
 from vln_train.lightvln.labels import RESIZED_SHARE, Sight, observe
-from vln_train.loop import Update
+from vln_train.team import Update
 
 WARM_UP = 0.1  # the share of training in which only the expert flies
 LONGEST = 60
@@ -52,7 +52,7 @@ class _Rollout:
             if end.z > 3 and self.scene.contact(self.pose.position, end.position) is None:
                 action = wish
                 self.patience -= not (wish.forward and advised.forward)
-        step = Step(self.pose, self.expert.leg, OPENFLY.index(advised), OPENFLY.index(action))
+        step = Step(self.expert.leg, OPENFLY.index(advised), OPENFLY.index(action))
         self.flight.steps.append(step)
         self.expert.follow(self.pose, action)
         self.pose = action.apply(self.pose)
@@ -63,8 +63,8 @@ class _Rollout:
 @torch.inference_mode()
 def _fly_own(rollouts: list[_Rollout], model: LightVLN, tokenizer: Tokenizer) -> None:
     """Fly them in step, as one batch that shrinks as they end."""
-    device, limit = model.act.device, model.config.max_tokens
-    encodings = [language.encode(tokenizer, r.flight.episode.instruction, limit) for r in rollouts]
+    device = model.act.device
+    encodings = [model.config.encode(tokenizer, r.flight.episode.instruction) for r in rollouts]
     instruction = model.read(*(torch.as_tensor(a, device=device) for a in language.pad(encodings)))
     history = model.memory.empty(len(rollouts))
     while rollouts:

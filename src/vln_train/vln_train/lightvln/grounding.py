@@ -23,7 +23,7 @@ from vln_train.classify import Classifiers
 from vln_train.feeder import Collector
 from vln_train.lightvln.batches import Array
 from vln_train.lightvln.labels import RESIZED_SHARE, landmark_labels, look
-from vln_train.loop import Update
+from vln_train.team import Update
 
 PHRASES = 4  # landmarks named per frame
 MASK_WEIGHT = 10.0

@@ -41,9 +41,9 @@ class Objective(nn.Module):
         tensor = partial(torch.as_tensor, device=model.act.device)
         frames = tensor(batch.sights.frame)
         if model.encoder.training:
-            features = model.encoder(frames)
+            features = model.see(frames)
         else:  # in pieces, which stay in the cache and come in few shapes
-            features = torch.cat([model.encoder(piece) for piece in frames.split(32)])
+            features = torch.cat([model.see(piece) for piece in frames.split(32)])
         flight, step = tensor(batch.places).T
         taken = tensor(batch.taken)
         if not model.config.memory:

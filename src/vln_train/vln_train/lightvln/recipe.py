@@ -49,6 +49,8 @@ class LightVLNRecipe(Recipe):
     preset: Literal["nano", "small", "paper"]
     demonstrations: PositiveInt = 10_000
     """Expert flights for the paper's stages, unless an episodes file is given."""
+    cache_features: bool = False
+    """Encode each frame once, and keep its features: 1.1 MB for each step at the paper's size."""
     lora: Lora = Lora()
     """For a pretrained decoder. One that starts from nothing is trained whole."""
     stages: Sequence[LightVLNStage] = Field(min_length=1)

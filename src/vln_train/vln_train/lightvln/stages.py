@@ -13,7 +13,7 @@ _MEMBERS: dict[Group, tuple[str, ...]] = {
     "tokenizer": ("memory.tokenizer.",),
     "memory": ("memory.projector.", "memory.bos"),
     "conditioning": ("conditioning.",),
-    "aggregation": ("aggregation.",),
+    "aggregation": ("aggregation.", "gathering."),
     "words": ("embedding.", "reader."),
     "decoder": ("decoder.",),
     "action": ("act", "head."),

@@ -1,25 +1,34 @@
 """LightVLN's training run."""
 
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
+from lightvln_node.model.minivla import MiniVLA
 from lightvln_node.model.network import LightVLN
 from lightvln_node.model.pretrained import load_pretrained
 from lightvln_node.presets import ModelConfig
 from vln_core import checkpoint, language
+from vln_core.checkpoint import Checkpoint
+from vln_core.errors import InputError
 from vln_sim import wording
 from vln_sim.routes import routes
 from vln_train.lightvln import stages
-from vln_train.lightvln.batches import Trajectory
 from vln_train.lightvln.dagger import Dagger
-from vln_train.lightvln.demonstrations import Demonstrations, cache_history, demonstrate
+from vln_train.lightvln.demonstrations import Demonstrations
+from vln_train.lightvln.expert_flights import demonstrate, labelled
 from vln_train.lightvln.grounding import GroundingObjective, Photographer
+from vln_train.lightvln.library import Library
 from vln_train.lightvln.objective import Objective
 from vln_train.lightvln.reading import Narrator, ReadingObjective
-from vln_train.lightvln.recipe import LightVLNRecipe
+from vln_train.lightvln.recipe import LightVLNRecipe, Losses
+from vln_train.loop import SCRATCH
 from vln_train.run import Lesson, Run
 
 _PRETRAINING = {
@@ -28,14 +37,21 @@ _PRETRAINING = {
 }
 
 
-def fresh_model(config: ModelConfig) -> tuple[LightVLN, Tokenizer]:
-    """A model with its pretrained parts loaded and the rest random."""
-    if name := config.decoder.pretrained:
+def fresh_model(
+    config: ModelConfig, minivla: Path | None = None, words: Iterable[str] = ()
+) -> tuple[LightVLN, Tokenizer]:
+    """With its pretrained parts loaded and the rest random. `words` add to the towns' own."""
+    published = minivla and MiniVLA(minivla)
+    if published and published.tokenizer:
+        tokenizer = checkpoint.read_tokenizer(published.tokenizer)
+    elif name := config.decoder.pretrained:
         tokenizer = checkpoint.read_tokenizer(checkpoint.fetch(name, checkpoint.TOKENIZER))
     else:
-        tokenizer = language.word_tokenizer(wording.vocabulary())
+        tokenizer = language.word_tokenizer(dict.fromkeys([*wording.vocabulary(), *words]))
         decoder = config.decoder.model_copy(update={"vocabulary": tokenizer.get_vocab_size()})
         config = config.model_copy(update={"decoder": decoder})
+    if published:
+        return published.model(config), tokenizer
     model = LightVLN(config)
     load_pretrained(model)
     return model, tokenizer
@@ -44,8 +60,37 @@ def fresh_model(config: ModelConfig) -> tuple[LightVLN, Tokenizer]:
 class LightVLNRun(Run):
     RECIPE, CHECKPOINT = LightVLNRecipe, LightVLNCheckpoint
 
+    def check(self) -> None:
+        if self.start and self.minivla:
+            raise InputError("start from --checkpoint or from --minivla, not from both")
+        for stage in self.recipe.stages if self.dataset else ():
+            if stage.name in (*_PRETRAINING, "dagger") or stage.losses != Losses():
+                raise InputError(
+                    f"the {stage.name} stage needs the simulator's labels, which a dataset lacks"
+                )
+
     def fresh_model(self) -> tuple[LightVLN, Tokenizer]:
-        return fresh_model(self.recipe.model_settings())
+        config = self._for_the_data(self.recipe.model_settings())
+        if self.dataset and not config.decoder.pretrained:
+            config = config.model_copy(update={"unknown_words": True})
+        return fresh_model(config, self.minivla, self._common_words())
+
+    def inherit(self, start: Checkpoint[Any]) -> LightVLN:
+        """A recipe may change what needs no new weights, and the history's capacity."""
+        values, old = start.config.model_dump() | self.recipe.model, start.model()
+        config = self._for_the_data(ModelConfig.parse(values, "the recipe's model"))
+        if config == start.config:
+            return old
+        model, weights = LightVLN(config), old.state_dict()
+        if config.history != start.config.history and not config.additions.recurrence:
+            weights |= model.conditioning.temporal.state_dict(prefix="conditioning.temporal.")
+        shapes = [{(n, t.shape) for n, t in each.items()} for each in (weights, model.state_dict())]
+        if misfits := shapes[0] ^ shapes[1]:
+            raise InputError(
+                f"the recipe's `model` does not fit the checkpoint's '{min(misfits)[0]}'"
+            )
+        model.load_state_dict(weights)
+        return model
 
     def teach(self, lesson: Lesson) -> tuple[int, int]:
         model, stage, steps = lesson.model, lesson.stage, lesson.stage.steps
@@ -64,15 +109,41 @@ class LightVLNRun(Run):
         return self.fit(lesson, objective, updates, steps, lambda name: stages.rate_of(name, stage))
 
     @cached_property
-    def _flights(self) -> list[Trajectory]:
-        episodes = self.episodes or routes(range(self.recipe.towns), self.recipe.demonstrations)
-        return [demonstrate(episode) for episode in episodes]
+    def _library(self) -> Library:
+        recipe, dataset = self.recipe, self.dataset
+        episodes = self.episodes or routes(range(recipe.towns), recipe.demonstrations)
+        entries = labelled(dataset) if dataset else map(demonstrate, episodes)
+        given = (
+            self.fingerprint if dataset or self.episodes else (recipe.towns, recipe.demonstrations)
+        )
+        name = hashlib.sha256(str(given).encode()).hexdigest()[:16]
+        return Library(self.cache_folder / name, entries, dataset, self.team)
 
     def _demonstrations(self, lesson: Lesson) -> Demonstrations:
-        accelerator, model = self.accelerator, lesson.model
-        flights = [Trajectory(flight.episode, flight.steps) for flight in self._flights]
+        library, model, autocast = self._library, lesson.model, self.accelerator.autocast
+        for episode in (library.entry(number).episode for number in range(len(library))):
+            try:  # now, and not hours into the stage
+                self.refuse_unseen(episode)
+                model.config.encode(lesson.tokenizer, episode.instruction)
+            except InputError as error:
+                source = f"{self.dataset.path}, " if self.dataset else ""
+                raise InputError(f"{source}episode {episode.id}: {error}") from None
+        library.cache_frames(model.config)
+        if self.recipe.cache_features and not model.encoder.training:
+            library.cache_features(model, autocast)
         if lesson.stage.name == "stage2":
-            with accelerator.main_process_first(), accelerator.autocast():
-                cache_history(flights, model, lesson.folder / "history.npy")
-        share = self.recipe.seed, accelerator.process_index, accelerator.num_processes
-        return Demonstrations(flights, model.config, lesson.tokenizer, lesson.stage, *share)
+            library.cache_history(model, autocast, lesson.folder / SCRATCH / "history")
+        seed = self.recipe.seed
+        return Demonstrations(
+            library, model.config, lesson.tokenizer, lesson.stage, seed, self.team
+        )
+
+    def _for_the_data(self, config: ModelConfig) -> ModelConfig:
+        space = self.dataset.layout.action_space if self.dataset else "openfly"
+        return config.model_copy(update={"action_space": space})
+
+    def _common_words(self) -> Iterator[str]:
+        """A dataset's words, without those it uses once, which teach the model the unknown word."""
+        episodes = self.dataset.episodes() if self.dataset else ()
+        counts = Counter(word for each in episodes for word in language.words(each.instruction))
+        yield from sorted(word for word, count in counts.items() if count > 1)

@@ -1,10 +1,12 @@
 """A multirotor in AirSim that flies by velocity, with its lidar and depth."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from vln_core.frames import rotation_of
+from vln_core.errors import VehicleError
+from vln_core.frames import Point, rotation_of
 from vln_core.messages import Motion
 from vln_core.mission import Command, Engage, Hold, Land, Release, TakeOff, Velocity
 from vln_core.safety_messages import Obstacles
@@ -69,6 +71,19 @@ class AirSimMultirotor(AirSimVehicle):
         elif isinstance(command, Hold | Release) and self._moving:
             self.rpc.call("hover", self._name, wait=False)
             self._moving = False
+
+    def spawn(
+        self, name: str, asset: str, position: Point, rotation: Sequence[float], scale: float
+    ) -> None:
+        """Put one of the scene's assets in it, in place of the last of that name."""
+        turn = dict(zip(("w_val", "x_val", "y_val", "z_val"), rotation, strict=True))
+        pose = self.dialect.pack(
+            "Pose", {"position": wire.vector_to_ned(position), "orientation": turn}
+        )
+        size = self.dialect.pack("Vector", dict.fromkeys(("x_val", "y_val", "z_val"), scale))
+        self.rpc.call("simDestroyObject", name)
+        if not self.rpc.call("simSpawnObject", name, asset, pose, size, False, False):
+            raise VehicleError(f"{self.rpc.peer} could not spawn {asset}")
 
     def _move(self, method: str, *arguments: object) -> None:
         if not self._armed:  # only now, so that neither connecting nor a refusal arms anything

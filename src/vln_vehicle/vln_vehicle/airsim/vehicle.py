@@ -51,9 +51,17 @@ class AirSimVehicle:
     def send(self, command: Command) -> None:
         # To hold, nothing is sent: between teleports the vehicle stays where it is.
         if isinstance(command, MoveTo):
-            local = command.pose.shifted(*(-value for value in self._spawn))
-            pose = self.dialect.pack("Pose", wire.to_ned(local))
-            self.rpc.call("simSetVehiclePose", pose, False, self._name)  # swept, so walls stop it
+            self.put(command.pose, swept=True)
+
+    def put(self, pose: Pose, pitch: float = 0.0, swept: bool = False) -> None:
+        """A swept move is stopped by walls."""
+        local = pose.shifted(*(-value for value in self._spawn))
+        packed = self.dialect.pack("Pose", wire.to_ned(local, pitch))
+        self.rpc.call("simSetVehiclePose", packed, not swept, self._name)
+
+    def lift_world(self, metres: float) -> None:
+        """Count altitudes from that much lower, for a scene whose ground is not at its origin."""
+        self._spawn = *self._spawn[:2], self._spawn[2] + metres
 
     def close(self) -> None:
         self.rpc.close()
@@ -65,7 +73,7 @@ class AirSimVehicle:
 
     def _images(self, *kinds: int) -> list[tuple[NDArray[Any], wire.Struct]]:
         """The scene as RGB, or depth as floats, each with the reply that it came in."""
-        wanted = [{"image_type": kind, "pixels_as_float": kind != wire.SCENE} for kind in kinds]
+        wanted = [{"image_type": kind, "pixels_as_float": kind in wire.FLOATS} for kind in kinds]
         shared = {"camera_name": self._camera, "compress": False}
         requests = [self.dialect.pack("ImageRequest", shared | each) for each in wanted]
         for _ in range(FRAME_ATTEMPTS):

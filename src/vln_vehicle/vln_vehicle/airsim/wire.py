@@ -7,7 +7,9 @@ import numpy as np
 
 from vln_core.frames import Matrix, Point, Pose, matrix_of, quaternion_of, swap_ned, yaw_of
 
-SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, SEGMENTATION = 0, 1, 2, 5  # image types
+SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, DEPTH_VIS, SEGMENTATION = 0, 1, 2, 3, 5  # image types
+FLOATS = DEPTH_PLANAR, DEPTH_PERSPECTIVE
+DEPTH_VIS_RANGE = 100.0  # metres at white
 Struct = dict[str, Any]
 
 # Fields in the order that arrays have them. `field:Struct` nests.

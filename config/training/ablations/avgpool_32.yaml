@@ -1,0 +1,3 @@
+# Table IV, AvgPool-32.
+extends: ../lightvln_paper.yaml
+model: {compression: average}

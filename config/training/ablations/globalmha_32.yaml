@@ -1,0 +1,3 @@
+# Table IV, GlobalMHA-32.
+extends: ../lightvln_paper.yaml
+model: {compression: global}

@@ -1,0 +1,3 @@
+# Table IV, Local-32, history-selected.
+extends: ../lightvln_paper.yaml
+model: {guide: selected}
