@@ -4,6 +4,7 @@ EXTRAS ?= sim aeroduo
 INTERFACES ?=
 BIN := .venv/bin
 CLIENT := .venv/airsim-client
+TIMM := .venv/timm
 # An editable install copies these, so a change to one of them installs again.
 COPIED := pyproject.toml pins.txt $(shell find packaging interfaces launch config src/vln_msgs -type f ! -name '*.pyc') \
 	$(wildcard src/*/package.xml)
@@ -13,8 +14,9 @@ COPIED := pyproject.toml pins.txt $(shell find packaging interfaces launch confi
 demo: .venv/.installed
 	$(BIN)/vln demo
 
-test: .venv/.installed $(CLIENT)
-	VLN_AIRSIM_CLIENT=$(abspath $(CLIENT)) $(BIN)/pytest -n 2 --dist loadfile
+test: .venv/.installed $(CLIENT) $(TIMM)
+	VLN_AIRSIM_CLIENT=$(abspath $(CLIENT)) VLN_TIMM=$(abspath $(TIMM)) \
+		$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
@@ -35,6 +37,11 @@ $(CLIENT): | .venv/.installed
 		setuptools==75.8.0 wheel==0.45.1
 	PYTHONPATH=$(abspath $@.part) $(BIN)/pip install --quiet --no-deps --upgrade --target $@.part \
 		--no-build-isolation airsim==1.8.1
+	mv $@.part $@
+
+# MiniVLA's own timm, for the tests. Its models need none of what it would bring along.
+$(TIMM): | .venv/.installed
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@.part timm==0.9.10
 	mv $@.part $@
 
 # On a sourced ROS 2. Building with the venv's Python makes the nodes start in it.

@@ -32,6 +32,11 @@ def official_client():
     return folder_named_by("VLN_AIRSIM_CLIENT", "the airsim package, as `make test` does")
 
 
+@pytest.fixture(scope="session")
+def timm():
+    return folder_named_by("VLN_TIMM", "timm 0.9.10, as `make test` does")
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -110,7 +110,7 @@ def test_the_global_instruction_is_the_mean_of_the_valid_words():
 
 
 def test_5_there_are_32_regions_of_4_by_2_patches():
-    regions = by_region(torch.arange(256)[None], (16, 16))[0]
+    regions = by_region(torch.arange(256)[None], TWO_WIDE)[0]
     assert regions.shape == (32, 8)
     assert regions[0].tolist() == [0, 1, 16, 17, 32, 33, 48, 49]
     assert regions[9].tolist() == [66, 67, 82, 83, 98, 99, 114, 115]
@@ -123,7 +123,7 @@ def test_5_each_region_is_its_patches_under_a_softmax_of_their_own():
     patches[0, 17] = tensor([1.0, 0])
     patches, scores = aggregation(patches, tensor([[LN3 * 2**0.5, 0]]), last)
     # That patch weighs 3, and the other seven in its region 1 each.
-    close(pool(patches, scores, (16, 16))[0], [[0.3, 7]] + [[0, 10]] * 31)
+    close(pool(patches, scores, TWO_WIDE)[0], [[0.3, 7]] + [[0, 10]] * 31)
 
 
 def test_6_the_sequence_holds_only_valid_tokens_in_the_papers_order():

@@ -17,23 +17,35 @@ from vln_core.actions import OPENFLY
 from vln_sim import wording
 from vln_sim.routes import routes
 from vln_train.lightvln.batches import collate
-from vln_train.lightvln.demonstrations import demonstrate
+from vln_train.lightvln.expert_flights import demonstrate
+from vln_train.lightvln.library import Library
 from vln_train.lightvln.objective import Objective
 from vln_train.lightvln.recipe import Losses
+from vln_train.team import Team
 
 NANO = LightVLNCheckpoint("nano")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
+def demonstrated(folder, config, count):
+    library = Library(folder, map(demonstrate, routes(range(2), count)), None, Team())
+    library.cache_frames(config)
+    return list(map(library.trajectory, range(count)))
+
+
 @pytest.fixture(scope="module")
-def flights():
-    return [demonstrate(episode) for episode in routes(range(2), 8)]
+def flights(tmp_path_factory):
+    return demonstrated(tmp_path_factory.mktemp("nano"), NANO.config, 8)
+
+
+@pytest.fixture(scope="module")
+def flight(tmp_path_factory):
+    return demonstrated(tmp_path_factory.mktemp("paper"), tiny_paper(), 1)[0]
 
 
 def fly(policy, flight):
-    frames = [flight.sight(step, policy.model.config).frame for step in range(len(flight.steps))]
     policy.reset([flight.episode.instruction])
-    return [policy.act([frame])[0] for frame in frames]
+    return [policy.act([flight.sights[step].frame])[0] for step in range(len(flight.steps))]
 
 
 @torch.no_grad()
@@ -46,12 +58,12 @@ def plain(model, tokenizer, flight, decisions):
 
 
 @pytest.mark.parametrize("addition", [None, *Additions.model_fields])
-def test_each_addition_is_a_switch_of_its_own(flights, addition):
+def test_each_addition_is_a_switch_of_its_own(flight, addition):
     model = LightVLN(tiny_paper(additions=Additions(**{addition: True} if addition else {})))
     tokenizer = language.word_tokenizer(wording.vocabulary())
-    decisions = fly(LightVLNPolicy(model, tokenizer, "cpu"), flights[0])
+    decisions = fly(LightVLNPolicy(model, tokenizer, "cpu"), flight)
     assert len(decisions) > model.config.history
-    expected = plain(model, tokenizer, flights[0], decisions)
+    expected = plain(model, tokenizer, flight, decisions)
     assert np.array([d.probabilities for d in decisions]) == pytest.approx(expected, abs=1e-5)
 
 
@@ -78,10 +90,10 @@ def test_the_trained_policy_takes_the_plain_passs_actions(flights, device, preci
     assert compared > 100
 
 
-def test_the_papers_shape_in_bfloat16_differs_only_by_rounding(flights):
+def test_the_papers_shape_in_bfloat16_differs_only_by_rounding(flight):
     model, tokenizer = LightVLN(tiny_paper()), language.word_tokenizer(wording.vocabulary())
-    decisions = fly(LightVLNPolicy(copy.deepcopy(model), tokenizer, "cpu", "bfloat16"), flights[0])
-    expected = plain(model, tokenizer, flights[0], decisions)
+    decisions = fly(LightVLNPolicy(copy.deepcopy(model), tokenizer, "cpu", "bfloat16"), flight)
+    expected = plain(model, tokenizer, flight, decisions)
     assert np.array([d.probabilities for d in decisions]) == pytest.approx(expected, abs=3e-3)
 
 
@@ -91,7 +103,7 @@ def test_memory_resets_and_flights_in_a_batch_do_not_mix(flights):
     assert fly(policy, flights[0]) == alone[0]
     policy.reset([flight.episode.instruction for flight in flights[:2]])
     for step in range(6):
-        together = policy.act([f.sight(step, policy.model.config).frame for f in flights[:2]])
+        together = policy.act([f.sights[step].frame for f in flights[:2]])
         for decision, own in zip(together, alone, strict=True):
             assert decision.probabilities == pytest.approx(own[step].probabilities, abs=1e-4)
 

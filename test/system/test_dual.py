@@ -7,7 +7,7 @@ import pytest
 from rclpy.serialization import serialize_message
 
 from aeroduo.graph import Dual
-from vln_core import metrics
+from vln_core import metrics, protocols
 from vln_core.flight import Flight
 from vln_core.messages import Motion
 from vln_core.mission import Ending, Engage, Hold, Release
@@ -27,7 +27,7 @@ NUMBERS = {"uint32", "uint64", "float", "double"}
 
 
 def success_rate(trial):
-    return metrics.summarise(fly(search.build, trial, EPISODES))["sr"]
+    return metrics.report(fly(search.build, trial, EPISODES))["summary"]["sr"]
 
 
 def test_missions_succeed_even_with_loss_and_delay_on_the_link():
@@ -36,7 +36,7 @@ def test_missions_succeed_even_with_loss_and_delay_on_the_link():
 
 def test_elevation_may_come_from_lidar():
     [flight] = fly(search.build, Trial(arguments={"elevation": "lidar"}), EPISODES[:1])
-    assert metrics.score(flight)["success"]
+    assert protocols.strict(flight)["success"]
 
 
 def test_with_the_link_cut_the_low_drone_finishes_its_leg_and_holds():
@@ -62,7 +62,7 @@ def grounded(instruction):
 def test_both_drones_can_start_from_the_ground():
     _, outcome = grounded(EPISODES[0].instruction)[-1]
     assert outcome.path[0][2] < 1
-    assert metrics.score(Flight(EPISODES[0], outcome))["success"]
+    assert protocols.strict(Flight.of(EPISODES[0], outcome))["success"]
 
 
 @pytest.mark.parametrize("instruction", ["find the red bus", "find the mauve zeppelin, bearing 10"])

@@ -8,6 +8,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+from dataclasses import replace
 import pytest
 from PIL import Image
 
@@ -44,12 +45,8 @@ EPISODES = [route(SCENE, number) for number in range(8)]
 
 @pytest.fixture(scope="module")
 def local():
-    return [
-        flight.outcome
-        for flight in trial.fly(
-            evaluation.build, trial.Trial(arguments={"device": "cpu"}), EPISODES
-        )
-    ]
+    flights = trial.fly(evaluation.build, trial.Trial(arguments={"device": "cpu"}), EPISODES)
+    return [replace(flight, actions=flight.actions.tolist()) for flight in flights]
 
 
 @pytest.fixture(scope="module")

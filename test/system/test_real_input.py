@@ -8,11 +8,11 @@ import pytest
 from helpers import serving, vln_json, walls
 from lightvln_node.graph import Hil
 from vln_core.frames import Pose
+from vln_core.images import read_image
 from vln_core.messages import Proposal
 from vln_core.view import View
 from vln_sim.render import Picture
 from vln_sim.vehicle import SimVehicle
-from vln_tools.predict import read_image
 from vln_tools.private_graph import private_graph
 
 

@@ -9,7 +9,7 @@ import pytest
 from aeroduo.graph import Dual
 from helpers import SIMULATION_DOMAIN, launched, vln_json
 from lightvln_node.graph import Hil
-from vln_core import metrics
+from vln_core import protocols
 from vln_core.errors import InputError, VehicleError
 from vln_core.messages import Frame, State
 from vln_core.mission import Ending
@@ -41,13 +41,13 @@ VEHICLES = [
 @pytest.mark.parametrize("arguments", VEHICLES[:2])
 def test_lightvln_flies_a_route(arguments):
     [flight] = fly(routes.build, Trial(arguments=arguments), [ROUTE])
-    assert metrics.score(flight)["success"]
+    assert protocols.strict(flight)["success"]
 
 
 def test_aeroduo_finds_its_target_with_an_aircraft_above_and_cosys_below():
     arguments = VEHICLES[2] | {"high_vehicle": "dji"}
     [flight] = fly(searches.build, Trial(arguments=arguments), [SEARCH])
-    assert metrics.score(flight)["success"]
+    assert protocols.strict(flight)["success"]
 
 
 def forward(**arguments):

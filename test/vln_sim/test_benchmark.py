@@ -9,7 +9,7 @@ from statistics import mean, median
 import pytest
 
 from vln_core.actions import STOP
-from vln_core.metrics import length
+from vln_core.paths import length
 from vln_sim import wording
 from vln_sim.expert import Expert
 from vln_sim.routes import decoys, route, routes, sightings
@@ -46,7 +46,7 @@ def test_routes_have_openflys_proportions(episodes):
     assert set(legs) == {1, 2, 3}
     assert legs[1] <= len(episodes) / 2
     assert min(math.dist(each.start.position, each.goal) for each in episodes) >= 50
-    assert median(length(each.reference) for each in episodes) >= 90
+    assert median(length(each.course) for each in episodes) >= 90
     rises = Counter(
         math.copysign(1, e.goal[2] - e.start.z) for e in episodes if e.goal[2] != e.start.z
     )

@@ -9,11 +9,11 @@ from PIL import Image
 
 from helpers import error_of, vln, vln_json
 from lightvln_node.checkpoint import LightVLNCheckpoint
+from vln_core.images import read_image
 from vln_core.view import View
 from vln_sim.render import render
 from vln_sim.routes import route
 from vln_sim.town import town
-from vln_tools.predict import read_image
 from vln_tools.train import run_of
 from vln_train.lightvln.demonstrations import demonstrate
 from vln_vehicle.embedded import free_port, listen

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from helpers import error_of, vln, vln_json
-from vln_core import metrics
+from vln_core import protocols
 from vln_core.episode import Episode, write_episodes
 from vln_core.flight import Flight
 from vln_core.messages import Outcome
@@ -135,7 +135,7 @@ def test_each_failure_has_one_cause(ending, xs, cause):
         id="", instruction="", scene="", start=(0, 0, 0, 0), goal=reference[-1], reference=reference
     )
     outcome = Outcome(1, ending, "", [], [(x, 0, 0) for x in xs], 0)
-    assert metrics.score(Flight(episode, outcome))["cause"] == cause
+    assert protocols.strict(Flight.of(episode, outcome))["cause"] == cause
 
 
 def test_a_long_flight_is_thinned_evenly_and_keeps_its_end():

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -84,3 +85,24 @@ def test_ppo_resumes_to_the_same_navigator(tmp_path):
         *(load_file(run / "model.safetensors") for run in runs), rtol=0, atol=0
     )
     assert policies.load(str(runs[0]))
+
+
+def test_the_pilot_pretrains_on_refcoco_with_depth_anythings_labels(refcoco_folder, tmp_path):
+    backbone = transformers.Dinov2Config(
+        hidden_size=8, num_hidden_layers=4, num_attention_heads=1, patch_size=14,
+        out_indices=[1, 2, 3, 4], reshape_hidden_states=False,
+    )  # fmt: skip
+    config = transformers.DepthAnythingConfig(
+        backbone_config=backbone, reassemble_hidden_size=8, neck_hidden_sizes=[4] * 4,
+        fusion_hidden_size=4, head_hidden_size=4, initializer_range=0.3,
+    )  # fmt: skip
+    transformers.DepthAnythingForDepthEstimation(config).save_pretrained("depth")
+    recipe = choose_recipe("pilot", None, None).shortened(1, 4)
+    changes = {"towns": 1, "depth_model": "depth", "stages": recipe.stages[:1]}
+    run = PilotRun(
+        recipe.model_copy(update=changes), tmp_path / "run", cache=tmp_path, refcoco=refcoco_folder
+    )
+    assert PilotCheckpoint(str(run.train())).card.training[0].samples > 2  # RefCOCO's half is 2
+    [labels] = tmp_path.glob("depth-*/0.bin")
+    depth = np.fromfile(labels, np.float16)
+    assert (len(depth), depth.min(), depth.max()) == (112 * 112, 0, 1)

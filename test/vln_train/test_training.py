@@ -1,12 +1,18 @@
 import json
 import math
+import subprocess
+import sys
+from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import tiny_decoder, tiny_paper
+from helpers import ENVIRONMENT, VLN, soon, tiny_decoder, tiny_paper
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.network import LightVLN
 from lightvln_node.presets import Additions
@@ -19,7 +25,9 @@ from vln_sim.town import FIRST_UNSEEN
 from vln_tools.bench.stock import stock_decoder, stock_tower
 from vln_train.lightvln import stages
 from vln_train.lightvln.batches import collate
-from vln_train.lightvln.demonstrations import Demonstrations, cache_history, demonstrate
+from vln_train.lightvln.demonstrations import Demonstrations
+from vln_train.lightvln.expert_flights import demonstrate
+from vln_train.lightvln.library import Library
 from vln_train.lightvln.objective import Objective, leg_loss
 from vln_train.lightvln.recipe import LightVLNRecipe as Recipe
 from vln_train.lightvln.recipe import LightVLNStage as Stage
@@ -28,6 +36,7 @@ from vln_train.lightvln.train import LightVLNRun as Run
 from vln_train.lightvln.train import fresh_model
 from vln_train.loop import Schedule
 from vln_train.recipe import Lora
+from vln_train.team import Team
 from vln_train.tuning import optimizers
 
 TOKENIZER = language.word_tokenizer(wording.vocabulary())
@@ -125,32 +134,90 @@ def test_an_interrupted_run_resumes_to_the_same_weights(paper_recipe, paper_run,
         Run(paper_recipe.model_copy(update={"seed": 1}), tmp_path).train()
 
 
-def test_the_history_cache_gives_what_encoding_past_frames_gives(tmp_path):
-    model, flights = LightVLN(tiny_paper()), [demonstrate(e) for e in routes(range(1), 2)]
-    objective, samples = (
-        Objective(model, Losses()),
-        [(flights[1], 7), (flights[0], 0), (flights[0], 2)],
-    )
-    uncached = collate(samples, model.config, TOKENIZER)
-    cache_history(flights, model, tmp_path / "cache.npy")
-    cached = collate(samples, model.config, TOKENIZER)
-    assert (len(uncached.places), len(cached.places)) == (8, 3)
-    logits = [objective.predict(batch).logits for batch in (cached, uncached)]
-    torch.testing.assert_close(*logits, atol=1e-3, rtol=0)
+def library_of(folder, config):
+    library = Library(folder, map(demonstrate, routes(range(1), 2)), None, Team())
+    library.cache_frames(config)
+    return library
 
 
-def test_an_epoch_shows_each_step_once_across_processes():
-    flights = [demonstrate(episode) for episode in routes(range(2), 2)]
-    stage, config = Stage(name="base", batch=16), tiny_paper(memory=False)
-    parts = [Demonstrations(flights, config, TOKENIZER, stage, 0, rank, 2) for rank in (0, 1)]
-    seen = [
-        a
-        for part in parts
-        for u in part.updates(range(part.per_epoch))
-        for b in u
-        for a in b.advised
-    ]
-    assert sorted(seen) == sorted(step.advised for flight in flights for step in flight.steps)
+def test_cached_features_and_history_give_what_encoding_each_frame_gives(tmp_path):
+    model = LightVLN(tiny_paper())
+    library, objective = library_of(tmp_path, model.config), Objective(model, Losses())
+
+    def batch():
+        first, second = map(library.trajectory, range(2))
+        return collate([(second, 7), (first, 0), (first, 2)], model.config, TOKENIZER)
+
+    batches = [batch()]
+    library.cache_features(model, nullcontext)
+    batches.append(batch())
+    library.cache_history(model, nullcontext, tmp_path / "history")
+    batches.append(batch())
+    assert [len(each.places) for each in batches] == [8, 8, 3]
+    assert [each.sights.frame.dtype for each in batches] == [np.uint8, np.float16, np.float16]
+    exact, *cached = (objective.predict(each).logits for each in batches)
+    torch.testing.assert_close(cached, [exact] * 2, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("memory", [False, True])
+def test_an_epoch_shows_each_step_once_across_processes(tmp_path, memory):
+    stage, config = Stage(name="base", batch=16, micro_batch=3), tiny_paper(memory=memory)
+    library = library_of(tmp_path, config)
+    parts = [Demonstrations(library, config, TOKENIZER, stage, 0, Team(n, 2)) for n in (0, 1)]
+    batches = [b for part in parts for u in part.updates(range(part.per_epoch)) for b in u]
+    seen = [(b.valid[flight].sum(), step) for b in batches for flight, step in b.places[: len(b)]]
+    assert len(seen) == len(set(seen)) == library.starts[-1]
+
+
+def test_two_processes_killed_and_resumed_give_the_weights_of_one(
+    paper_recipe, paper_run, tmp_path
+):
+    (tmp_path / "recipe.yaml").write_text(paper_recipe.model_dump_json())
+    torchrun = "torch.distributed.run --standalone --local-addr 127.0.0.1 --nproc-per-node 2"
+    command = [sys.executable, "-m", *torchrun.split(), *VLN[1:], "train", "lightvln"]
+    command += ["--recipe", "recipe.yaml", "--out", "run"]
+    environment = ENVIRONMENT | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""}
+    with psutil.Popen(command, env=environment) as launcher:
+        assert soon(lambda: (tmp_path / "run/1-base/unfinished/state.pt").exists(), 120)
+        for process in [*launcher.children(), launcher]:
+            process.kill()
+    assert not (tmp_path / "run/checkpoint").exists()
+    subprocess.run(command, env=environment, check=True, timeout=200)
+    two, one = weights_of(tmp_path / "run", "3-stage2"), weights_of(paper_run, "3-stage2")
+    # A single update moves a weight by 2e-4.
+    torch.testing.assert_close(two, one, rtol=0, atol=2e-5)
+
+
+ABLATIONS = sorted((share("vln_train") / "config/training/ablations").glob("*.yaml"))
+
+
+def test_each_ablation_is_another_model_that_learns(tmp_path):
+    sizes = tiny_paper().model_dump(include={"towers", "projector", "decoder"})
+    library, configs = library_of(tmp_path, tiny_paper()), set()
+    for recipe in map(Recipe.read, ABLATIONS):
+        config = recipe.model_copy(update={"model": recipe.model | sizes}).model_settings()
+        configs.add((config, len(recipe.stages)))
+        model = LightVLN(config)
+        batch = collate([(library.trajectory(0), 2)], config, TOKENIZER)
+        Objective(model, Losses())(batch)["loss"].backward()
+        assert model.projector.last.weight.grad.any()
+    assert len(configs) == len(ABLATIONS) == 11
+
+
+def test_a_fine_tune_may_change_the_historys_capacity_and_not_a_width(paper_recipe, paper_run):
+    def fine_tuned(out, **model):
+        recipe = paper_recipe.model_copy(update={"model": model, "stages": paper_recipe.stages[2:]})
+        return Run(recipe.shortened(1, 2), Path(out), str(paper_run / "2-stage1")).train()
+
+    assert LightVLNCheckpoint(str(fine_tuned("longer", history=8))).config.history == 8
+    with pytest.raises(InputError, match="does not fit the checkpoint's 'projector"):
+        fine_tuned("wider", projector=64)
+
+
+def test_tensorboard_has_the_logs_figures(paper_run):
+    [line] = map(json.loads, (paper_run / "1-base/log.jsonl").read_text().splitlines())
+    [event] = EventAccumulator(str(paper_run / "1-base/tensorboard")).Reload().Tensors("loss")
+    assert (event.step, *event.tensor_proto.float_val) == pytest.approx((4, line["loss"]))
 
 
 def test_the_leg_loss_is_zero_only_for_even_attention_on_the_landmarks_words():
