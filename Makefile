@@ -9,7 +9,7 @@ TIMM := .venv/timm
 COPIED := pyproject.toml pins.txt $(shell find packaging interfaces launch config src/vln_msgs -type f ! -name '*.pyc') \
 	$(wildcard src/*/package.xml)
 
-.PHONY: demo test lint colcon
+.PHONY: demo test lint colcon bench-gpu
 
 demo: .venv/.installed
 	$(BIN)/vln demo
@@ -23,6 +23,12 @@ lint: .venv/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# From the bare source, with whatever Python has the libraries. It needs no ROS.
+bench-gpu:
+	for name in policy pilot train; do \
+		PYTHONPATH=$$(printf '%s:' src/*/) $(PYTHON) -m vln_tools.cli bench $$name-gpu || exit; \
+	done
 
 .venv/.installed: $(COPIED)
 	test -d .venv || $(PYTHON) -m venv .venv

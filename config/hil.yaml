@@ -4,7 +4,7 @@ vehicle: sim           # sim, airsim, airsim_ros, dji or bench
 rehearsal: false       # true flies a stand-in for that vehicle, in the embedded simulator
 checkpoint: auto       # a folder, hf:OWNER/NAME, or nano; auto is nano, but only shadows an aircraft
 device: auto           # auto, cpu or cuda
-precision: auto        # auto, float32 or bfloat16
+precision: auto        # auto, float32 or bfloat16; int8 or float8 after `vln verify`
 namespace: ""
 network: loopback      # subnet lets other computers find the graph
 record: true

@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 import psutil
+import pytest
+import torch
 from safetensors.torch import load_file
 
 from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
@@ -24,6 +26,7 @@ from vln_vehicle.embedded import listen
 DOMAIN, SIMULATION_DOMAIN = 100, 225  # the second follows from the first
 VLN = [sys.executable, "-m", "vln_tools.cli"]
 ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN), "OMP_NUM_THREADS": "1"}
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def vln(*arguments, timeout=300):

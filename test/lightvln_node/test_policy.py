@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 
-from helpers import tiny_paper
+from helpers import needs_gpu, tiny_paper
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.network import LightVLN
 from lightvln_node.policy import LightVLNPolicy
@@ -24,7 +24,6 @@ from vln_train.lightvln.recipe import Losses
 from vln_train.team import Team
 
 NANO = LightVLNCheckpoint("nano")
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def demonstrated(folder, config, count):
@@ -61,7 +60,7 @@ def plain(model, tokenizer, flight, decisions):
 def test_each_addition_is_a_switch_of_its_own(flight, addition):
     model = LightVLN(tiny_paper(additions=Additions(**{addition: True} if addition else {})))
     tokenizer = language.word_tokenizer(wording.vocabulary())
-    decisions = fly(LightVLNPolicy(model, tokenizer, "cpu"), flight)
+    decisions = fly(LightVLNPolicy(copy.deepcopy(model), tokenizer, "cpu"), flight)
     assert len(decisions) > model.config.history
     expected = plain(model, tokenizer, flight, decisions)
     assert np.array([d.probabilities for d in decisions]) == pytest.approx(expected, abs=1e-5)

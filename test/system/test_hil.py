@@ -6,9 +6,9 @@ import subprocess
 import time
 import uuid
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from dataclasses import replace
 import pytest
 from PIL import Image
 

@@ -1,7 +1,9 @@
 """The pilot: for each new map, where the target may be, and where the high drone flies next."""
 
 import math
-from typing import Literal
+from contextlib import nullcontext
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
@@ -42,8 +44,8 @@ class ModelGuide:
         from vln_core import runtime
 
         self._model = self._checkpoint.model()
-        self._device, dtype = runtime.place(self._model, settings.device)
-        self._model.qwen.to(dtype)
+        self._device, dtype = self._model.tune(settings.device)
+        self._stance: Any = nullcontext
         self.provenance = {
             "weights": self._checkpoint.digest,
             "runtime": runtime.describe(self._device, dtype),
@@ -51,6 +53,8 @@ class ModelGuide:
         blank = Raster(np.zeros((8, 8, 3), np.uint8), 0, 0, 1)
         level = blank._replace(values=np.zeros((8, 8), np.float32))
         self(Map(0, 0, blank, level, [(0, 0, 0)] * 2), "north")  # pay for the first call now
+        if runtime.compiles_for(self._device):
+            self._stance = partial(runtime.compiling, allowed=False)
 
     def check(self, instruction: str) -> None:
         check_instruction(self._checkpoint, instruction)
@@ -67,10 +71,10 @@ class ModelGuide:
             self._checkpoint.tokenizer, text, config.max_tokens, strict=False
         )
         given = sheet.pixels, sheet.hints(yaw), sheet.offsets()
-        arrays = *(np.array([each]) for each in given), np.zeros(1, int), *language.pad([encoding])
+        arrays = *(np.array([each]) for each in given), np.zeros(1, int), np.array([encoding.ids])
         pixels, hints, offsets, *words = (torch.as_tensor(a, device=self._device) for a in arrays)
-        with torch.inference_mode():
-            guidance = self._model(self._model.see(pixels), *words, hints, offsets)
+        with torch.inference_mode(), self._stance():
+            guidance = self._model(self._model.see(pixels), *words, None, hints, offsets)
         probability = sheet.to_map(guidance.logits[0].sigmoid().cpu().numpy())
         if guidance.step is None:
             return probability, LONGEST_STEP / 2 * np.array([math.cos(yaw), math.sin(yaw)])

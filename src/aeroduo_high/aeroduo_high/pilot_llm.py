@@ -9,6 +9,7 @@ from transformers import Qwen2VLConfig, Qwen2VLModel
 
 from aeroduo_high.presets import PilotConfig
 from aeroduo_high.sheet import HINTS
+from vln_core import runtime
 from vln_core.layers import Convolutions
 
 _MEAN, _DEVIATION = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
@@ -95,6 +96,17 @@ class PilotLLM(nn.Module):
             self.mask_head.get_parameter("2.bias"), -5.0
         )  # nearly every cell is empty
 
+    def tune(self, device: str) -> tuple[torch.device, torch.dtype]:
+        """For inference. Alike blocks share one compilation, which the first call pays for."""
+        chosen, dtype = runtime.place(self, device)
+        self.eval().qwen.to(dtype)
+        if runtime.is_large(self) and runtime.compiles_for(chosen):
+            for block in self.qwen.visual.blocks:
+                block.compile(dynamic=False)
+            for layer in self.qwen.language_model.layers:
+                layer.compile(dynamic=True)
+        return chosen, dtype
+
     def see(self, sheets: Tensor) -> Seen:
         """`sheets` is batch × size × size × (RGB and height) bytes."""
         count, merge, patch = len(sheets), self.vision.spatial_merge_size, self.vision.patch_size
@@ -116,11 +128,15 @@ class PilotLLM(nn.Module):
         seen: Seen,
         rows: Tensor,
         tokens: Tensor,
-        valid: Tensor,
+        valid: Tensor | None,
         hints: Tensor,
         offsets: Tensor,
     ) -> Guidance:
-        """Each text asks about the sheet in its entry of `rows`. Texts are padded on the right."""
+        """Each text asks about the sheet in its entry of `rows`. Texts are padded on the right.
+
+        With no padding `valid` may be None, and attention then takes its fastest kernel.
+        """
+        padded, valid = valid is not None, tokens >= 0 if valid is None else valid
         count, cells, language = len(tokens), self.side**2, self.qwen.language_model
         opening = tokens.new_tensor(self.config.opening).expand(count, -1)
         before, words = language.embed_tokens(opening), language.embed_tokens(tokens)
@@ -132,7 +148,7 @@ class PilotLLM(nn.Module):
         present = F.pad(valid, (opening.shape[1] + cells, cells), value=True)
         hidden = language(
             inputs_embeds=torch.cat([part.to(words.dtype) for part in parts], dim=1),
-            attention_mask=present,
+            attention_mask=present if padded else None,
             position_ids=self.positions(present, tokens.shape[1]),
             use_cache=False,
         ).last_hidden_state

@@ -2,39 +2,48 @@
 
 import math
 import time
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
+from lightvln_node.stepper import Stepper
 from vln_core.actions import STOP
 from vln_core.component import Component, Inputs
 from vln_core.config import Config
+from vln_core.errors import InputError
 from vln_core.messages import Abort, Frame, Message, Proposal
 from vln_core.mission import Ending, Mission, MoveTo
 from vln_core.policy import Policy
 
-if TYPE_CHECKING:
-    from lightvln_node.policy import LightVLNPolicy
-
 
 class PolicySettings(Config):
     checkpoint: str = "nano"
-    """A checkpoint's folder, hf:OWNER/NAME for the Hugging Face Hub, or the shipped nano."""
+    """A checkpoint's or an export's folder, hf:OWNER/NAME for the Hub, or the shipped nano."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where the model runs; auto takes a GPU if there is one."""
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """auto takes bfloat16 where it is faster."""
+    precision: Literal["auto", "float32", "bfloat16", "int8", "float8"] = "auto"
+    """auto takes bfloat16 where it is faster. The last two need `vln verify` first."""
 
-    def load(self) -> "LightVLNPolicy":
+    def load(self) -> Stepper:
         checkpoint = LightVLNCheckpoint.for_flight(self.checkpoint)
-        # torch takes a second to import, which launch files and bad input need not wait for.
-        from lightvln_node.policy import LightVLNPolicy
-
-        policy = LightVLNPolicy(
-            checkpoint.model(), checkpoint.tokenizer, self.device, self.precision
-        )
+        policy = self._exported(checkpoint) if checkpoint.export else self._on_torch(checkpoint)
         policy.provenance["weights"] = checkpoint.digest
         policy.warm_up()
         return policy
+
+    def _on_torch(self, checkpoint: LightVLNCheckpoint) -> Stepper:
+        sizes = checkpoint.sizes(self.precision) if self.precision.endswith("8") else {}
+        # torch takes a second to import, which launch files and bad input need not wait for.
+        from lightvln_node.policy import LightVLNPolicy
+
+        model = checkpoint.model()
+        return LightVLNPolicy(model, checkpoint.tokenizer, self.device, self.precision, sizes)
+
+    def _exported(self, checkpoint: LightVLNCheckpoint) -> Stepper:
+        if self.precision != "auto":
+            raise InputError("an export has the precision that it was made in; leave it at auto")
+        from lightvln_node.onnx_policy import OnnxPolicy
+
+        return OnnxPolicy(checkpoint, self.device)
 
 
 class Decider(Component):

@@ -47,12 +47,13 @@ class Checkpoint(Generic[M]):
     FINAL_STAGES: ClassVar[tuple[str, ...]]  # those that train what flight reads
     FILES: ClassVar[tuple[str, ...]] = (CARD, WEIGHTS, TOKENIZER)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, files: tuple[str, ...] = ()) -> None:
         """`name` is nano, a folder, or `hf:OWNER/NAME` on the Hugging Face Hub."""
+        files = files or self.FILES
         if name.startswith(HUB):
-            self.folder = download(name.removeprefix(HUB), *self.FILES)
+            self.folder = download(name.removeprefix(HUB), *files)
         else:
-            self.folder = _folder(str(self.NANO) if name == "nano" else name, self.FILES)
+            self.folder = _folder(str(self.NANO) if name == "nano" else name, files)
         self.card: Card[M] = Card[self.CONFIG].read(self.folder / CARD)  # type: ignore[name-defined]
         self.config = self.card.model
 

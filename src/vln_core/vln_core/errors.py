@@ -8,9 +8,13 @@ _EXTRAS = {
     "sim": ("embreex", "llvmlite", "numba", "scipy"),
     "aeroduo": ("llvmlite", "numba", "transformers"),
     "bags": ("cv2",),
-    "train": ("accelerate", "gymnasium", "peft", "pyarrow", "stable_baselines3", "tensorboard"),
+    "onnx": ("onnxruntime",),
+    "train": (
+        "accelerate", "gymnasium", "onnx", "onnxscript", "peft", "pyarrow", "stable_baselines3",
+        "tensorboard",
+    ),
     "dev": ("dijkstra3d", "pyastar2d"),
-}
+}  # fmt: skip
 
 
 class InputError(Exception):

@@ -1,10 +1,22 @@
-"""The small convolutional encoder that each `nano` model sees with."""
+"""Layers that several models share: attention, and the encoder that each `nano` sees with."""
 
 from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+
+def attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
+    """batch × heads × tokens × width, in and out. Several heads may share their keys and values."""
+    sharing, tokens = q.shape[1] // k.shape[1], q.shape[2]
+    if q.is_cuda or q.dtype != torch.bfloat16:
+        return F.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=sharing > 1)
+    # On a CPU in bfloat16, the fused kernel takes twice as long as this.
+    scores = (q * q.shape[-1] ** -0.5).reshape(*k.shape[:2], sharing * tokens, -1) @ k.mT
+    if causal:
+        scores = scores + q.new_full((tokens, tokens), -torch.inf).triu(1).repeat(sharing, 1)
+    return (scores.softmax(dim=-1) @ v).view(q.shape)
 
 
 def patchify(frames: Tensor, size: int) -> Tensor:

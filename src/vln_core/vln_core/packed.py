@@ -9,7 +9,7 @@ from vln_core.layers import Convolution
 
 
 class PackedLinear(nn.Module):
-    """A linear layer in bfloat16, and perhaps the GELU after it."""
+    """A linear layer, and perhaps the GELU after it."""
 
     def __init__(self, layer: nn.Linear, gelu: nn.GELU | None = None) -> None:
         super().__init__()

@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 from vln_core.actions import Action
 from vln_core.view import Pixels
 
+NEAR_TIE = 0.1  # rounding may swap two actions whose probabilities are this close
+
 
 class Decision(NamedTuple):
     action: Action

@@ -22,6 +22,10 @@ def keep_freed_memory() -> None:
     libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
 
 
+def return_freed_memory() -> None:
+    ctypes.CDLL(None).malloc_trim(0)
+
+
 def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> Iterator[T]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context

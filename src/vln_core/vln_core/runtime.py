@@ -1,6 +1,9 @@
 """Running a model quickly: the device, the precision, and CUDA graphs."""
 
+import resource
+import shutil
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import torch
@@ -36,26 +39,56 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()  # every processor with AMX has it too
 
 
+def is_large(model: nn.Module) -> bool:
+    return sum(parameter.numel() for parameter in model.parameters()) >= SMALL_MODEL
+
+
+def check_precision(device: torch.device, precision: str) -> None:
+    gpu = device.type == "cuda"
+    if precision == "float8" and not (gpu and torch.cuda.get_device_capability(device) >= (8, 9)):
+        raise InputError("float8 needs a GPU of compute capability 8.9 or more; on a CPU, use int8")
+    if precision == "int8" and (gpu or not shutil.which("g++")):
+        raise InputError("int8 needs device:=cpu, and g++ to compile it; on a GPU, use float8")
+
+
 def place(
     model: nn.Module, device: str, precision: str = "auto"
 ) -> tuple[torch.device, torch.dtype]:
-    """Move a model to its device, and say in which precision it runs fastest there."""
-    chosen = choose_device(device)
-    small = sum(parameter.numel() for parameter in model.parameters()) < SMALL_MODEL
-    if small:
+    """Move a model to its device, and say in which floats it runs fastest there."""
+    chosen, large = choose_device(device), is_large(model)
+    check_precision(chosen, precision)
+    if not large:
         torch.set_num_threads(1)  # a second thread would spin on the cores that other nodes need
     half = precision == "bfloat16" or (
-        precision == "auto" and not small and has_fast_bfloat16(chosen)
+        precision != "float32" and large and has_fast_bfloat16(chosen)
     )
     model.to(chosen)
     return chosen, torch.bfloat16 if half else torch.float32
 
 
-def describe(device: torch.device, dtype: torch.dtype) -> str:
+def compiles_for(device: torch.device) -> bool:
+    """On a GPU, small kernels take longer than the arithmetic. A Jetson's torch may lack Triton."""
+    return device.type == "cuda" and bool(find_spec("triton")) and has_fast_bfloat16(device)
+
+
+def compiling(allowed: bool) -> Any:
+    """A context. If it is not allowed, whatever has not been compiled yet runs as it is."""
+    return torch.compiler.set_stance("default" if allowed else "eager_on_recompile")
+
+
+def describe(device: torch.device, dtype: torch.dtype, precision: str = "auto") -> str:
     """All of the runtime that can change a model's last bits."""
-    gpu = device.type == "cuda"
+    gpu, floats = device.type == "cuda", str(dtype).removeprefix("torch.")
     where = torch.cuda.get_device_name(device) if gpu else f"cpu × {torch.get_num_threads()}"
-    return f"{where}, {str(dtype).removeprefix('torch.')}, torch {torch.__version__}"
+    eight = f"{precision} and " * precision.endswith("8")
+    return f"{where}, {eight}{floats}, torch {torch.__version__}"
+
+
+def peak_gb() -> float:
+    """On the GPU if that is in use, and otherwise of this process."""
+    if torch.cuda.is_initialized():
+        return torch.cuda.max_memory_allocated() / 1e9
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 class CudaGraph:

@@ -30,7 +30,8 @@ class Health:
         self._slowest = max(self._slowest, seconds)
 
     def status(self) -> Any:
-        pages = int(Path("/proc/self/statm").read_text().split()[1])
+        resident, mapped = map(int, Path("/proc/self/statm").read_text().split()[1:3])
+        pages = resident - mapped  # Linux drops and reloads the pages of files as it likes
         values = self._counts | {
             "slowest_step_ms": round(1000 * self._slowest, 1),  # since the last report
             "memory_mb": round(pages * resource.getpagesize() / 2**20, 1),

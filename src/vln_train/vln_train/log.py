@@ -1,13 +1,14 @@
 """A stage's figures: a line of JSON now and then, and the same for TensorBoard."""
 
 import json
-import resource
 import time
 from collections import defaultdict
 from pathlib import Path
 
 import torch
 from tensorboard.summary import Writer
+
+from vln_core.runtime import peak_gb
 
 EVERY = 50  # updates
 
@@ -47,9 +48,3 @@ class Log:
     def close(self) -> None:
         if self._board:
             self._board.close()
-
-
-def peak_gb() -> float:
-    if torch.cuda.is_available():
-        return torch.cuda.max_memory_allocated() / 1e9
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

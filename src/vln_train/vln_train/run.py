@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -25,7 +25,7 @@ from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.files import write_text
 from vln_core.processes import keep_freed_memory
-from vln_core.runtime import has_fast_bfloat16
+from vln_core.runtime import choose_device, has_fast_bfloat16
 from vln_sim.town import FIRST_UNSEEN, seed_of
 from vln_train import tuning
 from vln_train.datasets.dataset import Dataset
@@ -36,6 +36,17 @@ from vln_train.team import Progress, Team
 
 RUN = "run.json"
 _TOWN = re.compile(r"town-?(\d+)$", re.IGNORECASE)  # a sample dataset's scenes are named so too
+
+
+@cache
+def accelerator() -> Accelerator:
+    device = choose_device("auto")
+    patience = InitProcessGroupKwargs(timeout=timedelta(days=1))  # one may be filling a cache
+    return Accelerator(
+        mixed_precision="bf16" if has_fast_bfloat16(device) else "no",
+        cpu=device.type == "cpu",
+        kwargs_handlers=[patience],
+    )
 
 
 @dataclass
@@ -128,13 +139,7 @@ class Run:
 
     @cached_property
     def accelerator(self) -> Accelerator:
-        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        patience = InitProcessGroupKwargs(timeout=timedelta(days=1))  # one may be filling a cache
-        return Accelerator(
-            mixed_precision="bf16" if has_fast_bfloat16(device) else "no",
-            cpu=device.type == "cpu",
-            kwargs_handlers=[patience],
-        )
+        return accelerator()
 
     def feed(self, lesson: Lesson, kind: type[Collector], batch: int = 0, **extra: Any) -> Any:
         """Start a collector in a second process, and return its source of updates."""

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightvln_node.presets import DecoderConfig
+from vln_core.layers import attend
 
 
 class Layer(nn.Module):
@@ -23,16 +24,16 @@ class Layer(nn.Module):
         heads = self.qkv(self.norm1(x)).unflatten(-1, (self.heads + 2 * self.kv_heads, -1))
         qk, v = heads.split([self.heads + self.kv_heads, self.kv_heads], dim=2)
         qk = qk * cos.to(qk.dtype) + qk.roll(qk.shape[-1] // 2, dims=-1) * sin.to(qk.dtype)
-        q, k = qk.split([self.heads, self.kv_heads], dim=2)
-        visible = None
-        if only is not None:
+        q, k = qk.transpose(1, 2).split([self.heads, self.kv_heads], dim=1)
+        if only is None:
+            mixed = attend(q, k, v.transpose(1, 2), causal=True)
+        else:
             rows = torch.arange(len(x), device=x.device)
             visible = (torch.arange(x.shape[1], device=x.device) <= only[:, None])[:, None, None]
-            x, q = x[rows, only, None], q[rows, only, None]
-        q, k, v = q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2)
-        mixed = F.scaled_dot_product_attention(
-            q, k, v, visible, is_causal=only is None, enable_gqa=self.heads != self.kv_heads
-        )
+            x, q = x[rows, only, None], q.transpose(1, 2)[rows, only, :, None]
+            mixed = F.scaled_dot_product_attention(
+                q, k, v.transpose(1, 2), visible, enable_gqa=self.heads != self.kv_heads
+            )
         x = x + self.out(mixed.transpose(1, 2).flatten(2))
         gate, up = self.gate_up(self.norm2(x)).chunk(2, dim=-1)
         return x + self.down(F.silu(gate) * up)

@@ -1,11 +1,13 @@
 """Frames to patch features X (section III-A): the paper's two frozen towers, or convolutions."""
 
+from functools import cache
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lightvln_node.presets import ModelConfig, TowerConfig
-from vln_core.layers import Convolutions, patchify
+from vln_core.layers import Convolutions, attend, patchify
 
 STATISTICS = {
     "dinov2": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
@@ -24,7 +26,7 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         q, k, v = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        x = x + self.out(F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2))
+        x = x + self.out(attend(q, k, v).transpose(1, 2).flatten(2))
         return x + self.down(self.gelu(self.up(self.norm2(x))))
 
 
@@ -62,7 +64,23 @@ class Tower(nn.Module):
 
 class Towers(nn.ModuleList):
     def forward(self, frames: Tensor) -> Tensor:
-        return torch.cat([tower(frames) for tower in self], dim=-1)
+        if not frames.is_cuda:
+            return torch.cat([tower(frames) for tower in self], dim=-1)
+        # One frame does not fill a GPU, so the towers run side by side.
+        main, features = torch.cuda.current_stream(), []
+        streams = [self._stream(number, frames.device) for number in range(len(self))]
+        for tower, stream in zip(self, streams, strict=True):
+            stream.wait_stream(main)
+            with torch.cuda.stream(stream):
+                features.append(tower(frames))
+        for stream in streams:
+            main.wait_stream(stream)
+        return torch.cat(features, dim=-1)
+
+    @staticmethod
+    @cache  # each stream has a pool of memory
+    def _stream(number: int, device: torch.device) -> torch.cuda.Stream:
+        return torch.cuda.Stream(device)
 
 
 def build_encoder(config: ModelConfig) -> nn.Module:

@@ -127,11 +127,11 @@ class LightVLN(nn.Module):
             ]
         blocks.append((act[:, None], present))
         tokens, valid = (torch.cat(parts, dim=1) for parts in zip(*blocks, strict=True))
-        order = (~valid).byte().argsort(dim=1, stable=True)
-        order = order + valid.shape[1] * torch.arange(batch, device=order.device)[:, None]
-        return tokens.flatten(0, 1).index_select(0, order.flatten()).view_as(tokens), valid.sum(
-            1
-        ) - 1
+        count = valid.sum(dim=1, keepdim=True)
+        places = torch.where(valid, valid.cumsum(dim=1), count + (~valid).cumsum(dim=1)) - 1
+        numbers = torch.arange(valid.numel(), device=valid.device).view_as(valid)
+        order = numbers.scatter(1, places, numbers).flatten()
+        return tokens.flatten(0, 1).index_select(0, order).view_as(tokens), count[:, 0] - 1
 
     def allowed(self, logits: Tensor, history: History) -> Tensor:
         """The logits without the action that would continue left, right, left or up, down, up."""
@@ -145,10 +145,18 @@ class LightVLN(nn.Module):
         return self.memory.append(history, features, action) if self.config.memory else history
 
     def forward(
-        self, frames: Tensor, instruction: Instruction, history: History
+        self,
+        frames: Tensor,
+        instruction: Instruction,
+        history: History,
+        taken: Tensor | None = None,
     ) -> tuple[Tensor, Output, History]:
-        """One step of flight, from batch × height × width × RGB bytes to the chosen action."""
+        """One step of flight, from batch × height × width × RGB bytes to the chosen action.
+
+        Where `taken` is not negative, the history holds that action and not the chosen one.
+        """
         features = self.encoder(frames)
         output = self.decide(features, instruction, history)
         action = self.allowed(output.logits, history).argmax(dim=-1)
-        return action, output, self.remember(history, features, action)
+        taken = action if taken is None else taken.where(taken >= 0, action)
+        return action, output, self.remember(history, features, taken)

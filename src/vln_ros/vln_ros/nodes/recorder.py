@@ -14,6 +14,7 @@ import msgpack
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.serialization import deserialize_message, serialize_message
 
+from vln_core.processes import return_freed_memory
 from vln_ros.bags.recording import Recording
 from vln_ros.decode import from_ros
 from vln_ros.encode import ros_type, type_name
@@ -81,6 +82,7 @@ class Recorder:
             if time.monotonic() - flushed > FLUSH_PERIOD:
                 flushed = time.monotonic()
                 self._guarded(self._recording.flush)
+                return_freed_memory()  # the bag's index would pin the chunks' buffers in the heap
         self._guarded(self._recording.close)
 
     def _open(self) -> None:

@@ -10,6 +10,14 @@ from vln_tools.output import Result, table
 
 Row = dict[str, Any]
 WARM_UP = 2
+_FACTS = {
+    "cells": "{} cells",
+    "peak_mb": "{:.0f} MB at most",
+    "gflop": "{:.3g} GFLOP",
+    "start_up_s": "{:.1f} s to start",
+    "peak_gb": "{:.1f} GB at most",
+    "hours": "{:.1f} hours for the whole stage",
+}
 
 
 def timed(call: Callable[..., object], seconds: float = 3.0, runs: int = 5) -> list[float]:
@@ -57,10 +65,8 @@ def present(rows: Sequence[Row]) -> Result:
         cells = (each.get(key) for key in keys)
         figures = (f"{x:.2f}" if isinstance(x, float) else "" if x is None else x for x in cells)
         lines.append([each["name"], *figures, each["peer_name"]])
-        if "peak_mb" in each:
-            notes.append(
-                f"{each['name']}: {each['cells']} cells, in at most {each['peak_mb']:.0f} MB"
-            )
+        if facts := [form.format(each[key]) for key, form in _FACTS.items() if key in each]:
+            notes.append(f"{each['name']}: {', '.join(facts)}")
         for name, counts in each.get("fields", {}).items():
             notes.append(f"{name}: " + ", ".join(f"{n} {ending}" for ending, n in counts.items()))
     return {"rows": rows}, "\n".join([table(lines), *notes])

@@ -69,7 +69,8 @@ def rows(name: str, minutes: float) -> list[Row]:
     worst = max(growth, key=growth.__getitem__)
     return [
         tally("soak", late, "% late ticks", 1.0, "the limit") | {"fields": {"missions": endings}},
-        tally("soak-memory", growth[worst], "MB gained", None, f"the most, by {worst}"),
+        tally("soak-memory", growth[worst], "MB gained", None, f"the most, by {worst}")
+        | {"fields": {"MB gained": {node: round(each, 1) for node, each in growth.items()}}},
     ]
 
 

@@ -1,5 +1,8 @@
 """LightVLN's heavy parts as stock transformers modules: a peer to time, and to test against."""
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 import transformers
@@ -8,6 +11,18 @@ from torch import Tensor, nn
 from lightvln_node.model.encoders import STATISTICS, Towers
 from lightvln_node.model.network import LightVLN
 from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
+from vln_core import runtime
+
+
+@torch.no_grad()
+def random_weights(build: Callable[[Any], nn.Module], config: Any) -> Any:
+    with runtime.uninitialised():
+        model = build(config)
+    noise = 0.02 * torch.randn(1_000_003)  # repeated, because drawing a billion takes a while
+    for parameter in model.parameters():
+        for piece in parameter.view(-1).split(len(noise)):
+            piece.copy_(noise[: len(piece)] + (parameter.ndim == 1))
+    return model
 
 
 def stock_tower(config: TowerConfig, layers: int) -> nn.Module:
@@ -51,10 +66,11 @@ class StockTower(nn.Module):
         super().__init__()
         self.config, self.grid = config, grid
         self.model = stock_tower(config, config.layers)  # spared the last block, as ours is
+        self.register_buffer("statistics", torch.tensor(STATISTICS[config.family]))
         self.model.use_head = False  # type: ignore[assignment]
 
     def forward(self, frames: Tensor) -> Tensor:
-        mean, deviation = frames.new_tensor(STATISTICS[self.config.family], dtype=torch.float32)
+        mean, deviation = self.get_buffer("statistics")
         pixels = ((frames / 255 - mean) / deviation).permute(0, 3, 1, 2).to(self.model.dtype)
         x = self.model(pixels, output_hidden_states=True).hidden_states[-1][:, self.config.prefix :]
         planes = x.mT.unflatten(2, (224 // self.config.patch, -1))
@@ -64,11 +80,14 @@ class StockTower(nn.Module):
 class StockDecoder(nn.Module):
     def __init__(self, config: DecoderConfig) -> None:
         super().__init__()
-        self.model = stock_decoder(config)
+        self.model: Any = stock_decoder(config)
 
     def forward(self, sequence: Tensor, last: Tensor) -> Tensor:
-        hidden = self.model(inputs_embeds=sequence, use_cache=False).last_hidden_state
-        return hidden[torch.arange(len(last)), last]
+        if not sequence.is_cuda:  # with no graph to record, it need not compute the padding
+            sequence = sequence[:, : int(last.max()) + 1]
+        given = sequence.to(self.model.dtype)
+        hidden = self.model(inputs_embeds=given, use_cache=False).last_hidden_state
+        return hidden[torch.arange(len(last), device=last.device), last]
 
 
 class StockTokenizer(nn.Module):

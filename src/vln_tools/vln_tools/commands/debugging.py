@@ -20,8 +20,9 @@ from vln_tools.commands.options import (
 
 app = typer.Typer()
 Benchmark = Literal[
-    "loop", "policy", "map", "plan", "navigator", "dual", "replay", "faults", "soak"
-]
+    "loop", "policy", "policy-cpu", "policy-gpu", "pilot-gpu", "train-gpu", "eval", "map", "plan",
+    "navigator", "dual", "replay", "split", "faults", "soak",
+]  # fmt: skip
 
 
 @app.command()
@@ -98,11 +99,12 @@ def report(
 
 @app.command()
 def bench(
-    name: Annotated[Benchmark | None, Argument(help="By default, all but faults and soak.")] = None,
+    name: Annotated[Benchmark | None, Argument(help="By default, all the quick ones.")] = None,
     preset: Annotated[Preset | None, Option(help="For policy; by default, all.")] = None,
     navrl: Annotated[Path | None, Option(help="For navigator: NavRL's checkpoint.")] = None,
+    bag: Annotated[Path | None, Option(help="For split: a flight that you recorded.")] = None,
     flights: Annotated[int, Option(min=1, help="For faults. Under 1000 is a short form.")] = 1000,
-    jobs: Annotated[int, Option(min=1, max=256, help="For faults: processes.")] = 2,
+    jobs: Annotated[int, Option(min=1, max=256, help="For eval and faults: processes.")] = 2,
     minutes: Annotated[float, Option(min=0.1, help="For soak.")] = 30,
     system: Annotated[System, Option(help="For soak.")] = "lightvln",
     json: Json = False,
@@ -111,21 +113,32 @@ def bench(
     from vln_tools import output
     from vln_tools.bench.rows import present
 
-    benchmarks = {
+    presets = [preset] if preset else get_args(Preset)
+    quick = {
         "loop": ("loop", "rows"),
-        "policy": ("policy", "rows", [preset] if preset else get_args(Preset)),
+        "policy-cpu": ("policy", "rows", "policy-cpu", presets, "cpu"),
+        "eval": ("evaluation", "rows", jobs),
         "map": ("mapping", "map_rows"),
         "plan": ("mapping", "plan_rows"),
         "navigator": ("navigator", "rows", navrl),
         "dual": ("dual", "rows"),
         "replay": ("replay", "rows"),
     }
-    long = {
+    others = {
+        "policy": ("policy", "rows", "policy", presets, "auto"),
+        "policy-gpu": ("policy", "rows", "policy-gpu", [preset or "paper"], "cuda"),
+        "pilot-gpu": ("pilot", "rows", "cuda"),
+        "train-gpu": ("training", "rows"),
+        "split": ("split", "rows", bag),
         "faults": ("faults.campaign", "rows", flights, jobs),
         "soak": ("soak", "rows", system, minutes),
     }
+    if (name == "split") != bool(bag):
+        raise InputError("`vln bench split` and --bag go together")
+    if name and name.endswith("-gpu"):
+        import_module("vln_core.runtime").choose_device("cuda")
     rows = []
-    for chosen in [name] if name else benchmarks:
-        module, function, *arguments = (benchmarks | long)[chosen]
+    for chosen in [name] if name else quick:
+        module, function, *arguments = (quick | others)[chosen]
         rows += getattr(import_module(f"vln_tools.bench.{module}"), str(function))(*arguments)
     output.show(present(rows), json)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from vln_core import policy
 from vln_core.actions import space_of
 from vln_core.messages import Message, Proposal
 from vln_core.search_messages import Detection
@@ -38,7 +39,7 @@ def _is_near_tie(recorded: Sequence[Message], replayed: Sequence[Message], setti
         case [Proposal(decision=a), Proposal(decision=b)] if a.action.id != b.action.id:
             space = space_of(a.action) or space_of(b.action) or ()
             chances = dict(zip((action.id for action in space), a.probabilities, strict=False))
-            return abs(chances[a.action.id] - chances[b.action.id]) <= 2 * ABSOLUTE
+            return abs(chances[a.action.id] - chances[b.action.id]) <= policy.NEAR_TIE
         case [Detection(score=score)]:
             return bool(abs(score - settings.threshold) <= ABSOLUTE)
         case [Detection() as first, Detection() as second]:  # two places that match alike

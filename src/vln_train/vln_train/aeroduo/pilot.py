@@ -32,7 +32,7 @@ from vln_train.run import Lesson, Run
 from vln_train.tuning import add_lora
 
 MASK_WEIGHT = 100.0  # a target is a few cells in a thousand
-_ADAPTED = [f"{name}_proj" for name in ("q", "k", "v", "o", "gate", "up", "down")]
+ADAPTED = [f"{name}_proj" for name in ("q", "k", "v", "o", "gate", "up", "down")]
 
 
 class PilotStage(Stage):
@@ -79,6 +79,11 @@ class Piloting(nn.Module):
         return {"loss": MASK_WEIGHT * mask + sum(losses.values()), "mask": mask, **losses}
 
 
+def adapt(model: PilotLLM, lora: Lora) -> None:
+    model.qwen.requires_grad_(False)
+    add_lora(model.qwen.language_model, lora, ADAPTED)
+
+
 class PilotRun(Run):
     RECIPE, CHECKPOINT = PilotRecipe, PilotCheckpoint
 
@@ -109,8 +114,7 @@ class PilotRun(Run):
     def teach(self, lesson: Lesson) -> tuple[int, int]:
         model, stage = lesson.model, lesson.stage
         if model.config.pretrained:
-            model.qwen.requires_grad_(False)
-            add_lora(model.qwen.language_model, self.recipe.lora, _ADAPTED)
+            adapt(model, self.recipe.lora)
         if stage.name == "pretrain" and self.refcoco:
             updates = self._with_refcoco(lesson, self.refcoco)
         elif stage.name == "finetune" and self.dataset:

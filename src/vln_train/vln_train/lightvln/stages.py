@@ -3,6 +3,8 @@
 from typing import get_args
 
 from lightvln_node.model.network import LightVLN
+from lightvln_node.model.tuned import blocks
+from vln_core import runtime
 from vln_train.lightvln.recipe import Group, LightVLNStage, StageName
 from vln_train.recipe import Lora
 from vln_train.tuning import add_lora
@@ -51,6 +53,9 @@ def unfreeze(model: LightVLN, stage: LightVLNStage, lora: Lora) -> None:
         model.embedding.requires_grad_(False)
     model.train()
     model.encoder.train("encoder" in groups)  # batch statistics freeze with the weights
+    if runtime.is_large(model) and runtime.compiles_for(model.act.device):
+        for block in blocks(model).values():
+            block.compile(dynamic=True)
 
 
 def rate_of(name: str, stage: LightVLNStage) -> float:

@@ -1,0 +1,3 @@
+# The paper's stages on smaller pretrained parts. A dataset has no expert for DAgger.
+extends: lightvln_paper.yaml
+preset: small

@@ -1,0 +1,79 @@
+"""Making a model fast for inference, by swapping its layers for others that compute the same."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from lightvln_node.model.decoder import Layer
+from lightvln_node.model.encoders import Block
+from lightvln_node.model.network import LightVLN
+from vln_core import runtime
+from vln_core.layers import Convolution
+from vln_core.packed import PackedConvolution, PackedLinear
+from vln_core.quantised import FORMATS, QuantisedLinear
+
+
+def blocks(model: LightVLN) -> dict[str, nn.Module]:
+    """Nearly all of the work. The decoder's last layer is left out, since it runs only at ACT."""
+    found = [
+        (name, each) for name, each in model.named_modules() if isinstance(each, Block | Layer)
+    ]
+    return dict(found[:-1])
+
+
+def heavy_layers(model: LightVLN) -> dict[str, nn.Linear]:
+    return {
+        f"{name}.{part}": layer
+        for name, block in blocks(model).items()
+        for part, layer in block.named_children()
+        if isinstance(layer, nn.Linear)
+    }
+
+
+def compile_blocks(model: LightVLN) -> None:
+    """Alike blocks share one compilation, of seconds, where the whole would take minutes."""
+    for block in blocks(model).values():
+        block.compile(dynamic=isinstance(block, Layer))
+
+
+def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str, Tensor]) -> bool:
+    """Returns whether it will be compiled."""
+    device, large = model.act.device, runtime.is_large(model)
+    eight = heavy_layers(model) if precision in FORMATS else {}
+    quantised = {name: QuantisedLinear(eight[name], sizes[name], precision) for name in eight}
+    set_precision(model, dtype)
+    for name, layer in quantised.items():
+        model.set_submodule(name, layer)
+    if device.type == "cpu" and torch.backends.mkldnn.is_available():
+        _pack(model, dtype, large)
+    # Uncompiled, quantising each layer's input takes as long as the eight bits save.
+    if compiled := large and bool(quantised or runtime.compiles_for(device)):
+        compile_blocks(model)
+    return compiled
+
+
+def set_precision(model: LightVLN, dtype: torch.dtype) -> None:
+    """The head, whose near-ties must stay apart, and the pixels' statistics keep float32."""
+    for name, parameter in model.eval().requires_grad_(False).named_parameters():
+        parameter.data = parameter.data.to(torch.float32 if name.startswith("head.") else dtype)
+    for norm in model.modules():
+        if isinstance(norm, nn.BatchNorm2d):
+            norm.to(dtype)
+
+
+def _pack(model: LightVLN, dtype: torch.dtype, large: bool) -> None:
+    if dtype == torch.float32:
+        for name, layer in list(model.named_modules()):
+            if isinstance(layer, Convolution):
+                model.set_submodule(name, PackedConvolution(layer))
+    if not large or (dtype != torch.float32 and not runtime.has_fast_bfloat16(model.act.device)):
+        return
+    for parent in list(model.modules()):
+        if isinstance(parent, Block) and isinstance(parent.up, nn.Linear):
+            parent.add_module("up", PackedLinear(parent.up, parent.gelu))
+            parent.add_module("gelu", nn.Identity())
+        if isinstance(parent, Block | Layer) or parent is model.projector.hidden:
+            for name, layer in list(parent.named_children()):
+                if isinstance(layer, nn.Linear):
+                    parent.add_module(name, PackedLinear(layer))

@@ -1,0 +1,62 @@
+"""Linear layers in eight bits: int8 on a CPU, and FP8 on a GPU."""
+
+import torch
+from torch import Tensor, nn
+
+FORMATS = {"int8": (torch.int8, 127.0), "float8": (torch.float8_e4m3fn, 448.0)}
+_TINY = 1e-12
+
+
+class Spread:
+    """As a forward pre-hook: how large each of a layer's inputs is, beside its token's largest."""
+
+    def __init__(self) -> None:
+        self._powers: Tensor | float = 0.0
+
+    def __call__(self, _layer: nn.Module, inputs: tuple[Tensor]) -> None:
+        sizes = inputs[0].flatten(0, -2).float().abs()
+        shares = sizes / sizes.amax(dim=1, keepdim=True).clamp(min=_TINY)
+        self._powers += shares.square().square().mean(dim=0)
+
+    def sizes(self) -> Tensor:
+        sizes = torch.as_tensor(self._powers).cpu() ** 0.25
+        return (sizes / sizes.max().clamp(min=_TINY)).clamp(min=1e-3)
+
+
+class QuantisedLinear(nn.Module):
+    """Each token and each row of weights has a scale of its own.
+
+    A few inputs are far larger than the rest, and would leave those no bits. As in SmoothQuant,
+    half of that unevenness is moved into the weights.
+    """
+
+    weight: Tensor
+    scales: Tensor
+    smoothing: Tensor
+    bias: Tensor
+
+    def __init__(self, layer: nn.Linear, sizes: Tensor, precision: str) -> None:
+        super().__init__()
+        self.format, self.largest = FORMATS[precision]
+        weight = layer.weight.detach().float()
+        columns = weight.square().mean(dim=0).sqrt().clamp(min=_TINY)
+        smoothing = (columns / sizes.to(weight.device)).sqrt()
+        weight, scales = self._rounded(weight / smoothing)
+        bias = torch.zeros_like(scales[:, 0]) if layer.bias is None else layer.bias.detach().float()
+        tensors = {"weight": weight, "scales": scales[:, 0], "smoothing": smoothing, "bias": bias}
+        for name, tensor in tensors.items():
+            self.register_buffer(name, tensor)
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows, scales = self._rounded(x.flatten(0, -2) * self.smoothing)
+        if self.format == torch.int8:
+            sums = torch._int_mm(rows, self.weight.T)
+        else:
+            one = scales.new_ones(())
+            sums = torch._scaled_mm(rows, self.weight.T, one, one, out_dtype=torch.bfloat16)
+        return (sums * scales * self.scales + self.bias).to(x.dtype).unflatten(0, x.shape[:-1])
+
+    def _rounded(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=_TINY) / self.largest
+        rows = rows * scales.reciprocal()
+        return (rows.round() if self.format == torch.int8 else rows).to(self.format), scales

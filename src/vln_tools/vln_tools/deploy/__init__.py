@@ -1,0 +1,1 @@
+"""`vln verify` and `vln export`: faster ways to run a checkpoint, each checked against float32."""

@@ -1,0 +1,133 @@
+"""Eight bits and ONNX: each is offered only after it has taken float32's actions."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from helpers import error_of, needs_gpu, tiny_paper, vln, vln_json
+from lightvln_node.checkpoint import LightVLNCheckpoint
+from lightvln_node.decider import PolicySettings
+from lightvln_node.model.network import LightVLN
+from vln_core import checkpoint, runtime
+from vln_core.errors import InputError
+from vln_core.quantised import QuantisedLinear, Spread
+from vln_tools.deploy import export, verify
+from vln_tools.deploy.agreement import Trial, compare
+
+NANO = LightVLNCheckpoint("nano")
+
+
+def saved(model):
+    card = NANO.card.model_copy(update={"model": model.config})
+    checkpoint.save(Path("weights"), card, model, NANO.tokenizer)
+    return Trial(LightVLNCheckpoint("weights"), None, 12, "cpu")
+
+
+@pytest.mark.parametrize(("precision", "error"), [("int8", 0.02), ("float8", 0.06)])
+def test_eight_bits_bear_large_inputs_and_large_tokens(precision, error):
+    layer, x, spread = nn.Linear(256, 64), torch.randn(2, 16, 256), Spread()
+    x[..., 3] *= 300
+    x[0, 0] *= 1000
+    layer.weight.data[:, 3] /= 300
+    spread(layer, (x,))
+    errors = QuantisedLinear(layer, spread.sizes(), precision)(x) - layer(x)
+    assert (errors.norm(dim=-1) / layer(x).norm(dim=-1)).max() < error
+
+
+def test_only_a_near_tie_may_change():
+    reference = np.array([[0.52, 0.48], [0.6, 0.4]])
+    assert compare(reference, np.array([[0.4, 0.6], [0.51, 0.49]]))[0]["ok"]
+    assert not compare(reference, np.array([[0.6, 0.4], [0.49, 0.51]]))[0]["ok"]
+    assert not compare(reference, np.array([[np.nan] * 2, [0.6, 0.4]]))[0]["ok"]
+
+
+def test_int8_flies_only_the_weights_that_it_was_checked_on():
+    trial, settings = (
+        saved(LightVLN(tiny_paper())),
+        PolicySettings(checkpoint="weights", device="cpu", precision="int8"),
+    )
+    with pytest.raises(InputError, match="run `vln verify"):
+        settings.load()
+    result, _ = verify.run(trial, "int8")
+    assert result["ok"]
+    assert 0 < result["largest_difference"] < 0.02
+    assert "int8" in settings.load().provenance["runtime"]
+    weights = load_file("weights/model.safetensors")
+    save_file(weights | {"act": weights["act"] + 1}, "other.safetensors")
+    shutil.move("other.safetensors", "weights/model.safetensors")
+    with pytest.raises(InputError, match="not been checked for these weights"):
+        settings.load()
+
+
+def test_after_warming_up_nothing_is_compiled(monkeypatch):
+    graphs = []
+
+    def backend(graph, _examples):
+        graphs.append(graph)
+        return graph
+
+    compiled = nn.Module.compile
+    monkeypatch.setattr(
+        nn.Module, "compile", lambda m, **k: compiled(m, backend=backend, fullgraph=True, **k)
+    )
+    monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
+    trial = saved(LightVLN(tiny_paper()))
+    assert verify.run(trial, "int8")[0]["ok"]
+    policy = PolicySettings(checkpoint="weights", device="cpu", precision="int8").load()
+    assert len(graphs) == 3  # each tower's block, and the decoder's layer
+    policy.reset(["fly to the red dome", "stop"])
+    assert len(policy.act([np.zeros((224, 224, 3), np.uint8)] * 2)) == 2
+    assert len(graphs) == 3
+
+
+@needs_gpu
+@pytest.mark.parametrize("precision", ["bfloat16", "float8"])
+def test_small_on_a_gpu_gives_float32s_probabilities(precision):
+    from lightvln_node.presets import PRESETS
+    from vln_train.lightvln.train import fresh_model
+
+    model, tokenizer = fresh_model(PRESETS["small"])
+    checkpoint.save(
+        Path("weights"), NANO.card.model_copy(update={"model": model.config}), model, tokenizer
+    )
+    trial = Trial(LightVLNCheckpoint("weights"), None, 40, "cuda")
+    assert verify.run(trial, precision)[0]["largest_difference"] < 0.05
+
+
+def test_an_export_takes_the_same_actions_in_the_node_and_needs_no_torch():
+    result = vln_json("export", "--out", "onnx", "--steps", 100, "--tokens", 64)
+    assert (result["steps"], result["changed"], result["changed_near_ties"]) == (100, 0, 0)
+    assert result["largest_difference"] < 1e-4
+    ours, theirs = vln_json("demo", "--checkpoint", "onnx"), vln_json("demo")
+    assert [ours[key] for key in ("success", "steps", "ne")] == [
+        True,
+        theirs["steps"],
+        theirs["ne"],
+    ]
+    assert vln_json("replay", ours["bag"])["ok"]
+
+    code = "PolicySettings(checkpoint='onnx').load(); assert 'torch' not in sys.modules"
+    imports = "import sys; from lightvln_node.decider import PolicySettings"
+    subprocess.run([sys.executable, "-c", f"{imports}; {code}"], check=True)
+    with pytest.raises(InputError, match="the limit is 64"):
+        LightVLNCheckpoint("onnx").encode("stop " * 65)
+    assert "--force" in error_of(vln("export", "--out", "onnx"))
+
+
+def test_the_papers_shape_exports_in_float16_unless_it_would_overflow():
+    model = LightVLN(tiny_paper(max_tokens=96))
+    result, _ = export.run(saved(model), "float16", Path("half"))
+    assert 0 < result["largest_difference"] < 0.01
+    assert json.loads(Path("half/export.json").read_text())["precision"] == "float16"
+    model.decoder.layers[0].down.weight.data *= 1e6
+    with pytest.raises(InputError, match=r"decoder\S* reaches .* too near float16's limit"):
+        export.run(saved(model), "float16", Path("overflows"))
+    assert not Path("overflows").exists()
