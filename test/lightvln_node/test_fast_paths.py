@@ -18,7 +18,7 @@ from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
 from vln_core import checkpoint, runtime
 from vln_core.errors import InputError
-from vln_core.quantised import QuantisedLinear, Spread
+from vln_core.quantised import QuantisedLinear, RoughGELU, Spread
 from vln_tools.deploy import export, verify
 from vln_tools.deploy.agreement import Trial, compare
 
@@ -40,6 +40,12 @@ def test_eight_bits_bear_large_inputs_and_large_tokens(precision, error):
     spread(layer, (x,))
     errors = QuantisedLinear(layer, spread.sizes(), precision)(x) - layer(x)
     assert (errors.norm(dim=-1) / layer(x).norm(dim=-1)).max() < error
+
+
+@pytest.mark.parametrize("kind", ["none", "tanh"])
+def test_the_rough_gelu(kind):
+    x = torch.linspace(-30, 30, 6001)
+    assert (RoughGELU()(x) - nn.GELU(kind)(x)).abs().max() < 0.0012
 
 
 def test_only_a_near_tie_may_change():
@@ -70,7 +76,7 @@ def test_int8_flies_only_the_weights_that_it_was_checked_on():
 def test_after_warming_up_nothing_is_compiled(monkeypatch):
     graphs = []
 
-    def backend(graph, _examples):
+    def backend(graph, _examples, options):
         graphs.append(graph)
         return graph
 

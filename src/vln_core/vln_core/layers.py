@@ -13,10 +13,11 @@ def attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
     if q.is_cuda or q.dtype != torch.bfloat16:
         return F.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=sharing > 1)
     # On a CPU in bfloat16, the fused kernel takes twice as long as this.
-    scores = (q * q.shape[-1] ** -0.5).reshape(*k.shape[:2], sharing * tokens, -1) @ k.mT
+    queries = (q * q.shape[-1] ** -0.5).reshape(*k.shape[:2], sharing * tokens, -1)
+    scores = (queries @ k.mT).unflatten(2, (sharing, tokens))
     if causal:
-        scores = scores + q.new_full((tokens, tokens), -torch.inf).triu(1).repeat(sharing, 1)
-    return (scores.softmax(dim=-1) @ v).view(q.shape)
+        scores += q.new_full((tokens, tokens), -torch.inf).triu_(1)
+    return (scores.softmax(dim=-1).flatten(2, 3) @ v).view(q.shape)
 
 
 def patchify(frames: Tensor, size: int) -> Tensor:

@@ -42,6 +42,9 @@ class QuantisedLinear(nn.Module):
         columns = weight.square().mean(dim=0).sqrt().clamp(min=_TINY)
         smoothing = (columns / sizes.to(weight.device)).sqrt()
         weight, scales = self._rounded(weight / smoothing)
+        weight = (
+            weight.T.contiguous() if self.format == torch.int8 else weight.T
+        )  # as each likes it
         bias = torch.zeros_like(scales[:, 0]) if layer.bias is None else layer.bias.detach().float()
         tensors = {"weight": weight, "scales": scales[:, 0], "smoothing": smoothing, "bias": bias}
         for name, tensor in tensors.items():
@@ -50,13 +53,27 @@ class QuantisedLinear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         rows, scales = self._rounded(x.flatten(0, -2) * self.smoothing)
         if self.format == torch.int8:
-            sums = torch._int_mm(rows, self.weight.T)
+            sums = torch._int_mm(rows, self.weight)
         else:
             one = scales.new_ones(())
-            sums = torch._scaled_mm(rows, self.weight.T, one, one, out_dtype=torch.bfloat16)
+            sums = torch._scaled_mm(rows, self.weight, one, one, out_dtype=torch.bfloat16)
         return (sums * scales * self.scales + self.bias).to(x.dtype).unflatten(0, x.shape[:-1])
 
     def _rounded(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=_TINY) / self.largest
         rows = rows * scales.reciprocal()
         return (rows.round() if self.format == torch.int8 else rows).to(self.format), scales
+
+
+class RoughGELU(nn.Module):
+    """Within about 0.001 of either GELU, which eight bits cannot tell, and with no erf or tanh."""
+
+    # Least squares for Φ(x) - ½ on ±3.6, in odd powers from the highest.
+    _TERMS = -5.945698e-07, 3.071324e-05, -0.0006687621, 0.008154861, -0.06336677, 0.3970982
+
+    def forward(self, x: Tensor) -> Tensor:
+        near = x.float().clamp(-3.6, 3.6)
+        square, total = near * near, torch.zeros_like(near)
+        for term in self._TERMS:
+            total = total * square + term
+        return (x * (0.5 + near * total)).to(x.dtype)

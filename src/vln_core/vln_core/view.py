@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from pydantic import Field
 
 from vln_core.config import Config
 from vln_core.frames import Floats, Matrix, Point
+from vln_core.resize import resize
 
 Pixels = NDArray[np.uint8]  # rows × columns × RGB
 
@@ -50,5 +50,4 @@ class View(Config):
             image = image[spare : rows - spare]
         if image.shape[:2] == (self.height, self.width):
             return image
-        size = (self.width, self.height)
-        return np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BICUBIC))
+        return resize(image, self.width, self.height)

@@ -149,8 +149,8 @@ class AirSimApi:
         }
         return self._dialect.pack("ImageResponse", request | data | camera | rest)
 
-    def _raw(self, rgb: Pixels) -> bytes:
-        return Image.fromarray(rgb).tobytes("raw", "BGR") if self._dialect.bgr else rgb.tobytes()
+    def _raw(self, rgb: Pixels) -> memoryview:
+        return self._dialect.swapped(rgb).ravel().data
 
 
 def instance_colours(picture: Picture) -> Pixels:

@@ -11,7 +11,9 @@ from lightvln_node.model.network import LightVLN
 from vln_core import runtime
 from vln_core.layers import Convolution
 from vln_core.packed import PackedConvolution, PackedLinear
-from vln_core.quantised import FORMATS, QuantisedLinear
+from vln_core.quantised import FORMATS, QuantisedLinear, RoughGELU
+
+_FUSED_MULTIPLY_ADD = {"cpp.enable_floating_point_contract_flag": "fast"}
 
 
 def blocks(model: LightVLN) -> dict[str, nn.Module]:
@@ -31,12 +33,6 @@ def heavy_layers(model: LightVLN) -> dict[str, nn.Linear]:
     }
 
 
-def compile_blocks(model: LightVLN) -> None:
-    """Alike blocks share one compilation, of seconds, where the whole would take minutes."""
-    for block in blocks(model).values():
-        block.compile(dynamic=isinstance(block, Layer))
-
-
 def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str, Tensor]) -> bool:
     """Returns whether it will be compiled."""
     device, large = model.act.device, runtime.is_large(model)
@@ -49,7 +45,11 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
         _pack(model, dtype, large)
     # Uncompiled, quantising each layer's input takes as long as the eight bits save.
     if compiled := large and bool(quantised or runtime.compiles_for(device)):
-        compile_blocks(model)
+        # Alike blocks share one compilation, of seconds, where the whole would take minutes.
+        for block in blocks(model).values():
+            if precision == "int8" and isinstance(block, Block):
+                block.add_module("gelu", RoughGELU())
+            block.compile(dynamic=isinstance(block, Layer), options=_FUSED_MULTIPLY_ADD)
     return compiled
 
 

@@ -5,8 +5,8 @@ Weights are random, since their values do not change the time.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from statistics import median
-from typing import Any
 
 import numpy as np
 import torch
@@ -31,21 +31,35 @@ from vln_tools.output import note
 FRAME = np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8)
 # Tokens of instruction, and of history.
 LENGTHS = {"": (80, 16), "-short": (20, 0), "-long": (250, 16)}
-Times = dict[str, list[float]]  # by length
+ROUNDS = 5  # the runtimes take turns, so that a machine whose speed drifts favours none
+Decider = Callable[[int, int], Callable[[], object]]  # for those lengths, makes one decision
 
 
 def rows(name: str, presets: Sequence[str], device: str) -> Iterator[Row]:
-    chosen = runtime.choose_device(device)
     for preset in presets:
         note(f"timing {preset}")
-        config, title = PRESETS[preset], name if preset == "paper" else f"{name}-{preset}"
-        peer, peer_name = _alone(_stock, config, chosen.type)
-        for precision in _precisions(config, chosen):
-            times, facts = _alone(_ours, config, chosen.type, precision)
-            for length, seconds in times.items():
-                full = title + f"-{precision}" * (precision != "auto") + length
-                found = row(full, seconds, median(peer[length]), peer_name)
-                yield found if length else found | facts | {"gflop": flops(config) / 1e9}
+        title = name if preset == "paper" else f"{name}-{preset}"
+        # In a fresh process, so that its start-up, memory and threads are its own.
+        yield from next(in_parallel(partial(_rows, title, PRESETS[preset]), [device], 1))
+
+
+def _rows(title: str, config: ModelConfig, device: str) -> list[Row]:
+    keep_freed_memory()
+    runtimes, facts, found = dict[str, Decider](), dict[str, Row](), []
+    for precision in _precisions(config, runtime.choose_device(device)):
+        name = title + f"-{precision}" * (precision != "auto")
+        runtimes[name], seconds = _ours(config, device, precision)
+        facts[name] = {"start_up_s": seconds}
+        facts[title].setdefault("peak_gb", runtime.peak_gb())
+    facts[title]["gflop"] = flops(config) / 1e9
+    runtimes["peer"], peer_name = _stock(config, device)
+    for suffix, lengths in LENGTHS.items() if config.towers else [("", LENGTHS[""])]:
+        calls = {name: decider(*lengths) for name, decider in runtimes.items()}
+        turns = [{n: timed(call, 0.5, 2) for n, call in calls.items()} for _ in range(ROUNDS)]
+        times = {name: [each for turn in turns for each in turn[name]] for name in calls}
+        peer = median(times.pop("peer"))
+        found += [row(n + suffix, each, peer, peer_name) for n, each in times.items()]
+    return [each | facts.get(each["name"], {}) for each in found]
 
 
 def flops(config: ModelConfig) -> int:
@@ -68,57 +82,38 @@ def _precisions(config: ModelConfig, device: torch.device) -> list[str]:
     return ["auto", eight] if config.towers else ["auto"]
 
 
-def _alone(*call: Any) -> Any:
-    """In a fresh process, so that its start-up, memory and threads are its own."""
-    [result] = in_parallel(_call, [call], 1)
-    return result
-
-
-def _call(call: tuple[Any, ...]) -> Any:
-    keep_freed_memory()
-    with torch.inference_mode(call[0] is _stock):
-        return call[0](*call[1:])
-
-
-def _lengths(config: ModelConfig) -> dict[str, tuple[int, int]]:
-    return LENGTHS if config.towers else {"": LENGTHS[""]}
-
-
-def _ours(config: ModelConfig, device: str, precision: str) -> tuple[Times, dict[str, float]]:
+def _ours(config: ModelConfig, device: str, precision: str) -> tuple[Decider, float]:
+    """And the seconds from weights in memory to being ready for a mission."""
     model, began = random_weights(LightVLN, config), time.perf_counter()
     sizes = {name: torch.ones(layer.in_features) for name, layer in heavy_layers(model).items()}
     policy = LightVLNPolicy(model, language.word_tokenizer(["stop"]), device, precision, sizes)
     policy.warm_up()
-    facts, times = {"start_up_s": time.perf_counter() - began}, {}
-    for length, (tokens, _) in _lengths(
-        config
-    ).items():  # an empty slot costs us what a full one does
-        policy.reset(["stop " * tokens])
-        times[length] = timed(lambda: policy.act([config.view.fit(FRAME)]), runs=10)
-    return times, facts | {"peak_gb": runtime.peak_gb()}
+
+    def decider(words: int, _past: int) -> Callable[[], object]:
+        policy.reset(["stop " * words])  # an empty slot of history costs us what a full one does
+        return lambda: policy.act([config.view.fit(FRAME)])
+
+    return decider, time.perf_counter() - began
 
 
-def _stock(config: ModelConfig, name: str) -> tuple[Times, str]:
+def _stock(config: ModelConfig, name: str) -> tuple[Decider, str]:
     """In the faster precision. On a GPU, compiled, in one CUDA graph, and on two streams."""
     model = random_weights(stock_model, config)
     device, _ = runtime.place(model, name)
-    dtypes = [torch.float32] + [torch.bfloat16] * runtime.has_fast_bfloat16(device)
     seconds = {}
-    for dtype in dtypes:
+    for dtype in [torch.float32] + [torch.bfloat16] * runtime.has_fast_bfloat16(device):
         set_precision(model, dtype)
-        seconds[dtype] = median(timed(_decision(model, *LENGTHS[""], False), 0.5, 1))
-    if (best := min(dtypes, key=seconds.__getitem__)) != dtypes[-1]:
-        set_precision(model, best)
+        seconds[dtype] = median(timed(_decision(model, False, *LENGTHS[""]), 0.5, 1))
+    set_precision(model, best := min(seconds, key=seconds.__getitem__))
     if graphed := runtime.compiles_for(device):
         for part in *model.encoder.children(), model.decoder:
             part.compile(dynamic=False)
-    lengths = _lengths(config).items()
-    times = {key: timed(_decision(model, *length, graphed), runs=10) for key, length in lengths}
-    how = ", compiled, CUDA graph, two streams" * graphed
-    return times, f"stock transformers modules, {str(best).removeprefix('torch.')}{how}"
+    how = str(best).removeprefix("torch.") + ", compiled, CUDA graph, two streams" * graphed
+    return partial(_decision, model, graphed), f"stock transformers modules, {how}"
 
 
-def _decision(model: LightVLN, words: int, past: int, graphed: bool) -> Callable[[], int]:
+@torch.inference_mode()
+def _decision(model: LightVLN, graphed: bool, words: int, past: int) -> Callable[[], int]:
     device, view = model.act.device, model.config.view
     tokens, own = torch.full((1, words), 2, device=device), torch.full((1,), OWN, device=device)
     *state, actions, cell = flat.Start(model)(tokens, tokens > 0)
@@ -129,4 +124,4 @@ def _decision(model: LightVLN, words: int, past: int, graphed: bool) -> Callable
 
     step: runtime.Step = flat.Step(model)
     step = runtime.CudaGraph(step, frames(), own, *state, actions, cell) if graphed else step
-    return lambda: int(step(frames(), own, *state, actions, cell)[0][0, 0])
+    return torch.inference_mode()(lambda: int(step(frames(), own, *state, actions, cell)[0][0, 0]))

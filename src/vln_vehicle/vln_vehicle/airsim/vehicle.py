@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from vln_core.errors import VehicleError
 from vln_core.frames import Pose, wrap
@@ -92,9 +91,7 @@ class AirSimVehicle:
             return None
         if floats:
             return np.array(data, np.float32).reshape(shape)
-        if self.dialect.bgr:  # Pillow swaps channels several times faster than numpy
-            data = Image.frombytes("RGB", shape[::-1], data, "raw", "BGR").tobytes()
-        return np.frombuffer(data, np.uint8).reshape(*shape, 3)
+        return self.dialect.swapped(np.frombuffer(data, np.uint8).reshape(*shape, 3))
 
     def _detect(self) -> wire.Dialect:
         try:
