@@ -24,6 +24,9 @@ def rows(count: int, jobs: int) -> list[Row]:
         for on, name in [(True, "supervised"), (False, "bypassed")]
     )
     note(f"{count} flights: {_count(ours)} violations, and {_count(peer)} with no supervisor")
+    for seed, verdict in enumerate(ours):
+        for violation in verdict.violations:
+            note(f"seed {seed}: {violation} after {verdict.fault}")
     short, aircraft = count < FULL, {"vehicle": "dji", "device": "cpu"}
     systems = [Hil.embedded(aircraft)] + [Dual.embedded(aircraft)] * (not short)
     struck = [each for system in systems for each in track(nodes.verdicts(system, short), "nodes")]
