@@ -8,9 +8,10 @@ import numpy as np
 from vln_core.component import Component, Inputs
 from vln_core.frames import Floats
 from vln_core.messages import Cloud, Message, Motion, Outcome
-from vln_core.safety_messages import Obstacles
+from vln_core.safety_messages import Obstacles, Sector
 from vln_core.vehicle import Multirotor, Ranging
 from vln_vehicle.link import Linked
+from vln_vehicle.ranging import FORGOTTEN, NOTHING, thinned, within
 
 # An edge can slip between a lidar's beams or out of a camera's view, so some points are kept.
 REMEMBERED, NEAREST = 3.0, 12  # seconds, and the points of each scan
@@ -37,6 +38,7 @@ class Ranger(Component):
         self._settings, self._vehicle, self._sent = settings, given, -math.inf
         self.rate = settings.link.rate
         self._earlier = deque[Floats](maxlen=round(REMEMBERED * self.rate))
+        self._unseen = NOTHING
 
     def step(self, now: float, inputs: Inputs) -> list[Message]:
         settings, outputs = self._settings, list[Message]()
@@ -58,10 +60,20 @@ class Ranger(Component):
         matter = (squares > settings.near**2) & (squares < settings.far**2)
         points, squares = points[matter], squares[matter]
         if len(points) > DENSE:
-            cells = np.floor(points / GRAIN).astype(np.int64) @ (1, 2**20, 2**40)
-            _, kept = np.unique(cells, return_index=True)
+            kept = thinned(points, GRAIN)
             points, squares = points[kept], squares[kept]
-        known = np.vstack([points, *self._earlier])
-        self._earlier.append(points[np.argsort(squares)[:NEAREST]])
         sectors = [sector for scan in scans.values() for sector in scan.sectors]
+        known = np.vstack([points, *self._earlier, self._unseen])
+        if len(self._earlier) == self._earlier.maxlen and settings.guards != ["distances"]:
+            self._keep_unseen(self._earlier[0], motion, sectors)
+        self._earlier.append(points[np.argsort(squares)[:NEAREST]])
         return Obstacles(0, min(scan.stamp for scan in scans.values()), known, sectors)
+
+    def _keep_unseen(self, oldest: Floats, motion: Motion, sectors: list[Sector]) -> None:
+        """Waiting does not remove a roof below the lidar. Only looking, or leaving, does."""
+        points = np.vstack([self._unseen, oldest])
+        offsets = points - motion.pose.position
+        kept = (offsets**2).sum(axis=1) < FORGOTTEN**2
+        for sector in sectors if kept.any() else ():
+            kept &= ~within(sector, offsets)
+        self._unseen = points[kept][thinned(points[kept], 2 * GRAIN)]

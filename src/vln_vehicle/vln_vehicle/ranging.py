@@ -13,6 +13,21 @@ from vln_vehicle.link import Link
 DEPTH_RANGE = 40.0
 DEPTH_BLOCKS = 32  # across the picture; each keeps its nearest depth, so that thin things stay
 NOTHING = np.empty((0, 3), np.float32)
+FORGOTTEN = 5.0  # metres from a thing that no sensor sees any more
+
+
+def within(sector: Sector, offsets: Any) -> Any:
+    """Which of those directions from the vehicle it covers."""
+    x, y, z = offsets.T
+    across, up = np.arctan2(y, x) - sector.yaw, np.arctan2(z, np.hypot(x, y))
+    beside = abs((across + math.pi) % math.tau - math.pi) > sector.half_width
+    return ~beside & (sector.lowest <= up) & (up <= sector.highest)
+
+
+def thinned(points: Any, grain: float) -> Any:
+    """The numbers of one point in each cube of that side."""
+    cells = np.floor(points / grain).astype(np.int64) @ (2**40, 2**20, 1)
+    return np.unique(cells, return_index=True)[1]
 
 
 def from_lidar(stamp: float, points: Any, position: Any, rotation: Matrix, link: Link) -> Obstacles:

@@ -7,6 +7,7 @@ import numpy as np
 
 from vln_core.frames import Matrix, Pose
 from vln_core.safety_messages import Obstacles, Sector
+from vln_vehicle.ranging import FORGOTTEN, thinned, within
 
 # An M350's vision sensors: yaw from the nose, half width, and lowest and highest elevation.
 DJI_CONES = {
@@ -21,7 +22,7 @@ DJI_CONES = {
     }.items()
 }
 DJI_RANGE = 30.0
-NEAR, FORGOTTEN, GRAIN = 4.0, 5.0, 0.3  # metres
+NEAR, GRAIN = 4.0, 0.3  # metres
 
 
 class Cones:
@@ -40,15 +41,13 @@ class Cones:
         rims = [pose.position + _rim(each) for each in sectors if each.reach < NEAR]
         points = np.vstack([self._suspects, *rims])
         if len(points):
-            points = points[np.unique(np.floor(points / GRAIN), axis=0, return_index=True)[1]]
-            x, y, z = (points - pose.position).T
-            ranges, yaws = np.sqrt(x * x + y * y + z * z), np.arctan2(y, x)
-            pitches = np.arctan2(z, np.hypot(x, y))
+            points = points[thinned(points, GRAIN)]
+            ranges = np.linalg.norm(offsets := points - pose.position, axis=1)
             cleared, hidden = ranges > FORGOTTEN, np.ones(len(points), bool)
-            for yaw, half_width, lowest, highest, reach in sectors:
-                across = abs((yaws - yaw + math.pi) % math.tau - math.pi) <= half_width
-                seen = across & (lowest <= pitches) & (pitches <= highest)
-                cleared, hidden = cleared | (seen & (ranges < reach - GRAIN)), hidden & ~seen
+            for sector in sectors:
+                seen = within(sector, offsets)
+                cleared |= seen & (ranges < sector.reach - GRAIN)
+                hidden &= ~seen
             self._suspects, points = points[~cleared], points[hidden & ~cleared]
         return Obstacles(0, stamp, points.astype(np.float32), sectors)
 
