@@ -119,6 +119,7 @@ def test_the_spawn_point_is_added_to_every_pose(simulated):
         with connect(port) as vehicle:
             assert vehicle.state(0).pose == vehicle.sense()[0] == pytest.approx((21, 102, 25, 0))
             vehicle.send(MoveTo(Pose(20, 100, 20, 0)))
+            assert vehicle.state(0).pose == pytest.approx((20, 100, 20, 0))
     assert simulated.pose == pytest.approx((0, 0, 5, 0))
 
 

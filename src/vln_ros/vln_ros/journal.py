@@ -58,7 +58,8 @@ class Journal:
                 self._open = not self._over.wait(PERIOD)
             last = False
             while self._open and not last:
-                last = self._over.wait(PERIOD)
+                # All nodes send at one moment, so that the recorder disturbs fewer of their steps.
+                last = self._over.wait(PERIOD - time.monotonic() % PERIOD)
                 batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
                 line.sendall(b"".join(msgpack.packb(record) for _, record in batch))
                 self._sent += sum(size for size, _ in batch)

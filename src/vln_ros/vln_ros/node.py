@@ -17,9 +17,10 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.publisher import Publisher
+from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.serialization import deserialize_message, serialize_message
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import SubscriptionEventCallbacks
 from std_msgs.msg import String
 
 from vln_core.config import Config
@@ -49,6 +50,8 @@ _NOT_SETTINGS = {
     "use_sim_time",
     "start_type_description_service",
 }
+# Both ends take their QoS from one table, and each event would slow every turn of the executor.
+_NO_EVENTS = {"use_default_callbacks": False}
 _signalled = threading.Event()
 
 
@@ -86,7 +89,9 @@ class GraphNode:
 
     def advertise(self, kind: type[Message], drone: str) -> None:
         name = f"{self._root}/{topic(kind, drone)}"
-        self._publishers[kind, drone] = self.ros.create_publisher(ros_type(kind), name, qos(kind))
+        self._publishers[kind, drone] = self.ros.create_publisher(
+            ros_type(kind), name, qos(kind), event_callbacks=PublisherEventCallbacks(**_NO_EVENTS)
+        )
 
     def send(self, message: Message, drone: str) -> Entry:
         """Publish it, and give it as a journal keeps it."""
@@ -108,7 +113,10 @@ class GraphNode:
                 hear(from_ros(kind, message), (name, type_name(ros), data))
 
         live = f"{self._root}/{topic(kind, drone)}"
-        self.ros.create_subscription(ros, live, convert, qos(kind), raw=True)
+        events = SubscriptionEventCallbacks(**_NO_EVENTS)
+        self.ros.create_subscription(
+            ros, live, convert, qos(kind), raw=True, event_callbacks=events
+        )
 
     def subscribe(self, kind: type[M], drone: str, hear: Callable[[M], None]) -> None:
         self.receive(kind, drone, lambda message, _: hear(message))

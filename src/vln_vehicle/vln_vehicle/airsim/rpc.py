@@ -37,15 +37,21 @@ class Connection:
 
     def call(self, method: str, *arguments: Any, wait: bool = True) -> Any:
         """Without `wait`, a refusal is raised by a later call."""
-        self._calls += 1
-        deadline = time.monotonic() + self._timeout
+        replies = self.together((method, *arguments), wait=wait)
+        return replies[0] if wait else None
+
+    def together(self, *calls: tuple[Any, ...], wait: bool = True) -> list[Any]:
+        """Each is a method and its arguments. They share a round trip, and run in any order."""
+        first, method, requests = self._calls + 1, calls[0][0], []
+        for name, *arguments in calls:
+            self._calls += 1
+            self._posted[self._calls] = name
+            requests.append(msgpack.packb([REQUEST, self._calls, name, arguments]))
+        numbers, deadline = range(first, self._calls + 1), time.monotonic() + self._timeout
         try:
             self._socket.settimeout(self._timeout)
-            self._socket.sendall(msgpack.packb([REQUEST, self._calls, method, arguments]))
-            if not wait:
-                self._posted[self._calls] = method
-                return None
-            return self._reply(method, deadline)
+            self._socket.sendall(b"".join(requests))
+            return self._replies_to(numbers, deadline) if wait else []
         except TimeoutError:
             raise VehicleError(
                 f"{self.peer} did not answer {method} within {self._timeout:g} s"
@@ -58,18 +64,21 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
 
-    def _reply(self, method: str, deadline: float) -> Any:
-        began = time.perf_counter()
+    def _replies_to(self, numbers: range, deadline: float) -> list[Any]:
+        began, results = time.perf_counter(), {}
+        awaited = {number: self._posted.pop(number) for number in numbers}
         while True:
             for kind, number, error, result in self._replies:
-                awaited = (kind, number) == (REPLY, self._calls)
+                ours = kind == REPLY and number in awaited
                 # Any other reply is to a call that we did not wait for, or gave up on.
-                answered = method if awaited else self._posted.pop(number, None)
+                answered = awaited[number] if ours else self._posted.pop(number, None)
                 if answered and error is not None:
                     raise VehicleError(f"{self.peer} refused {answered}: {error}")
-                if awaited:
+                if ours:
+                    results[number] = result
+                if len(results) == len(numbers):
                     self.decoding = time.perf_counter() - began
-                    return result
+                    return [results[number] for number in numbers]
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             self._socket.settimeout(left)

@@ -20,6 +20,8 @@ from vln_vehicle.link import Link
 
 FRAME_ATTEMPTS = 5  # AirSim now and then returns an empty picture
 FIRST_COSYS_VERSION = 3
+_POSE, _CONTACT = "simGetVehiclePose", "simGetCollisionInfo"
+_ASK = object()  # in place of a reply that has come already
 
 
 class AirSimVehicle:
@@ -38,7 +40,8 @@ class AirSimVehicle:
             self._mount = _relative(self._pose(), self._to_world(**camera["pose"]))
 
     def state(self, now: float) -> Motion:
-        return Motion(0, self._pose(), (0.0, 0.0, 0.0), self._collided(), now)
+        pose, contact = self.rpc.together((_POSE, self._name), (_CONTACT, self._name))
+        return Motion(0, self._pose(pose), (0.0, 0.0, 0.0), self._collided(contact), now)
 
     def sense(self, depth: bool = False) -> tuple[Pose, Shot]:
         (image, reply), *rest = self._images(wire.SCENE, *[wire.DEPTH_PLANAR] * depth)
@@ -50,13 +53,13 @@ class AirSimVehicle:
     def send(self, command: Command) -> None:
         # To hold, nothing is sent: between teleports the vehicle stays where it is.
         if isinstance(command, MoveTo):
-            self.put(command.pose, swept=True)
+            self.put(command.pose, swept=True, wait=False)  # the next state confirms it
 
-    def put(self, pose: Pose, pitch: float = 0.0, swept: bool = False) -> None:
+    def put(self, pose: Pose, pitch: float = 0.0, swept: bool = False, wait: bool = True) -> None:
         """A swept move is stopped by walls."""
         local = pose.shifted(*(-value for value in self._spawn))
         packed = self.dialect.pack("Pose", wire.to_ned(local, pitch))
-        self.rpc.call("simSetVehiclePose", packed, not swept, self._name)
+        self.rpc.call("simSetVehiclePose", packed, not swept, self._name, wait=wait)
 
     def lift_world(self, metres: float) -> None:
         """Count altitudes from that much lower, for a scene whose ground is not at its origin."""
@@ -65,9 +68,9 @@ class AirSimVehicle:
     def close(self) -> None:
         self.rpc.close()
 
-    def _collided(self) -> bool:
-        with self._reading("simGetCollisionInfo"):  # reading clears it, so only one node may
-            reply = self.rpc.call("simGetCollisionInfo", self._name)
+    def _collided(self, reply: Any = _ASK) -> bool:
+        with self._reading(_CONTACT):  # reading clears it, so only one node may
+            reply = self.rpc.call(_CONTACT, self._name) if reply is _ASK else reply
             return bool(self.dialect.unpack("CollisionInfo", reply)["has_collided"])
 
     def _images(self, *kinds: int) -> list[tuple[NDArray[Any], wire.Struct]]:
@@ -112,9 +115,9 @@ class AirSimVehicle:
         spawn = vehicles.get(self._name or min(vehicles, default=""), {})
         return float(spawn.get("Y", 0)), float(spawn.get("X", 0)), -float(spawn.get("Z", 0))
 
-    def _pose(self) -> Pose:
-        with self._reading("simGetVehiclePose"):
-            reply = self.rpc.call("simGetVehiclePose", self._name)
+    def _pose(self, reply: Any = _ASK) -> Pose:
+        with self._reading(_POSE):
+            reply = self.rpc.call(_POSE, self._name) if reply is _ASK else reply
             return self._to_world(**self.dialect.unpack("Pose", reply))
 
     def _to_world(self, position: wire.Struct, orientation: wire.Struct) -> Pose:
