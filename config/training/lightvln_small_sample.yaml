@@ -1,18 +1,26 @@
-# small on a miniature from `vln data sample`, in an hour of one CPU core.
+# small on a miniature from `vln data sample`, in about an hour of one CPU core.
 preset: small
 cache_features: true
 model:
   projector: 256
   additions:
     {instruction_lstm: true, recurrence: true, previous_actions: true, film: true,
-     act_context: true, dither_guard: true}
+     act_context: true, dither_guard: true, shortcut: true}
 lora: {rank: 8, alpha: 16, dropout: 0}
 stages:
+  - name: stage2   # with the gate closed, and so without the language model's cost
+    epochs: 8
+    batch: 64
+    micro_batch: 32
+    rate: 2e-3
+    rates: {decoder: 0}
+    muon: true
+    weight_decay: 0.1
+    schedule: {decay: linear, save_every: 100}
   - name: stage2
-    epochs: 2
+    steps: 100
     batch: 16
     micro_batch: 8
-    rate: 1.5e-3
-    rates: {decoder: 5e-4}
-    muon: true
-    schedule: {decay: linear, save_every: 50}
+    rate: 2e-5
+    rates: {decoder: 1e-3}
+    schedule: {save_every: 50}

@@ -106,3 +106,15 @@ def test_image_tokens_are_what_transformers_own_processor_gives():
     )
     expected = model.qwen.visual(given["pixel_values"], given["image_grid_thw"]).pooler_output
     torch.testing.assert_close(model.see(pixels).tokens[0], expected)
+
+
+@torch.no_grad()
+def test_a_text_with_no_padding_needs_no_mask():
+    model, own = PilotCheckpoint("nano").model(), sheet()
+    pixels, hints, offsets = (
+        torch.tensor(a)[None] for a in (own.pixels, own.hints(0), own.offsets())
+    )
+    tokens = torch.tensor([[5, 9, 12]])
+    given = model.see(pixels), torch.tensor([0]), tokens
+    masked, plain = (model(*given, valid, hints, offsets).logits for valid in (tokens > 0, None))
+    torch.testing.assert_close(masked, plain, atol=1e-4, rtol=0)

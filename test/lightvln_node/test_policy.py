@@ -20,7 +20,9 @@ from vln_train.lightvln.batches import collate
 from vln_train.lightvln.expert_flights import demonstrate
 from vln_train.lightvln.library import Library
 from vln_train.lightvln.objective import Objective
-from vln_train.lightvln.recipe import Losses
+from vln_train.lightvln.recipe import LightVLNStage, Losses
+from vln_train.lightvln.stages import unfreeze
+from vln_train.recipe import Lora
 from vln_train.team import Team
 
 NANO = LightVLNCheckpoint("nano")
@@ -117,3 +119,20 @@ def test_a_step_never_needs_a_value_on_the_host(preset):
         frames = torch.zeros(1, config.view.height, config.view.width, 3, dtype=torch.uint8)
         _, _, history = model(frames, model.read(tokens, tokens > 0), empty)
     assert [(t.shape, t.dtype) for t in history] == [(t.shape, t.dtype) for t in empty]
+
+
+@torch.no_grad()
+def test_skipping_the_decoder_behind_a_closed_gate_changes_nothing(flight):
+    model = LightVLN(tiny_paper(additions=Additions(shortcut=True, act_context=True)))
+    batch = collate([(flight, 3)], model.config, language.word_tokenizer(wording.vocabulary()))
+    objective, frozen = (
+        Objective(model, Losses()),
+        LightVLNStage(name="stage2", rates={"decoder": 0}),
+    )
+    closed = objective.predict(batch).logits
+    unfreeze(model, frozen, Lora())
+    assert model.gate_stays_closed
+    assert torch.equal(objective.predict(batch).logits, closed)
+    model.gate += 1
+    unfreeze(model, frozen, Lora())
+    assert not torch.allclose(objective.predict(batch).logits, closed)

@@ -35,6 +35,8 @@ class LightVLNPolicy(Stepper):
         self._compiled = tune(model, dtype, precision, sizes)
         self.provenance = {"runtime": runtime.describe(self.device, dtype, precision)}
         self._start, self._plain = flat.Start(model), flat.Step(model)
+        # Whoever names float32 wants the reference, whose layers can be watched.
+        self._graphed = self.device.type == "cuda" and precision != "float32"
         self._graphs: dict[torch.Size, runtime.Step] = {}
         self._warm = False
 
@@ -42,12 +44,12 @@ class LightVLNPolicy(Stepper):
         """Compile, and record each length's graph. After this, nothing is compiled."""
         super().warm_up()
         lengths = {self._padded(length) for length in range(1, self.config.max_tokens + 1)}
-        for length in lengths if self.device.type == "cuda" else ():
+        for length in lengths if self._graphed else ():
             self._begin(np.zeros((1, length), np.int64), np.ones((1, length), bool), ())
         self._warm = True
 
     def _padded(self, tokens: int) -> int:
-        if self.device.type == "cpu":
+        if not self._graphed:
             return tokens
         return min(length for length in (*BUCKETS, self.config.max_tokens) if length >= tokens)
 
@@ -57,7 +59,7 @@ class LightVLNPolicy(Stepper):
         split = len(Instruction._fields)
         self._instruction, history = state[:split], state[split:]
         self._history = self._carried(history, going_on)
-        if self.device.type == "cuda" and tokens.shape not in self._graphs:
+        if self._graphed and tokens.shape not in self._graphs:
             size = (len(tokens), self.view.height, self.view.width, 3)
             frames = torch.zeros(size, dtype=torch.uint8, device=self.device)
             taken = torch.zeros(len(tokens), dtype=torch.long, device=self.device)
@@ -72,7 +74,8 @@ class LightVLNPolicy(Stepper):
         results, *self._history = self._run(*given, *self._instruction, *self._history)
         return results.cpu().numpy()
 
-    def _ungraphed(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+    def _ungraphed(self, frames: Tensor, taken: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
+        tensors = frames.to(self.device), taken.to(self.device), *state
         if not self._compiled:
             return self._plain(*tensors)
         with runtime.compiling(allowed=not self._warm):

@@ -56,6 +56,8 @@ class Additions(Config):
     """Add the refined instruction, the history summary and the best patches to ACT."""
     dither_guard: bool = False
     """Forbid a fourth action in a row that undoes the one before."""
+    shortcut: bool = False
+    """The head reads ACT's input, and the decoder's output through a gate that starts closed."""
 
 
 class ModelConfig(Config):
@@ -125,7 +127,7 @@ PRESETS = {
             width=64, layers=2, heads=2, kv_heads=2, mlp=128, vocabulary=512, bos=1, rope_theta=1e4
         ),
         max_tokens=128,
-        additions=Additions(**dict.fromkeys(Additions.model_fields, True)),
+        additions=Additions(**{name: name != "shortcut" for name in Additions.model_fields}),
     ),
     "small": ModelConfig(
         towers=(

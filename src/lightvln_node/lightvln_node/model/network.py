@@ -68,6 +68,8 @@ class LightVLN(nn.Module):
         self.decoder = Decoder(config.decoder)
         self.act = nn.Parameter(0.02 * torch.randn(width))
         self.act_context = nn.Linear(3 * width, width) if additions.act_context else None
+        self.gate = nn.Parameter(torch.zeros(width)) if additions.shortcut else None
+        self.gate_stays_closed = False  # training then need not run the decoder
         self.head = nn.Sequential(
             nn.LayerNorm(width),
             nn.Linear(width, width),
@@ -104,7 +106,10 @@ class LightVLN(nn.Module):
             # The extra zero takes the weight when nothing in the frame matches.
             best = F.pad(scores, (0, 1)).softmax(dim=-1)[:, None, :-1] @ patches
             act = act + self.act_context(torch.cat([refined, summary, best[:, 0]], dim=-1))
-        hidden = self.decoder(*self.sequence(regions, instruction, history, act))
+        hidden = act
+        if not self.gate_stays_closed:
+            read = self.decoder(*self.sequence(regions, instruction, history, act))
+            hidden = read if self.gate is None else act + self.gate * read
         # Eight logits cost nothing in float32, where near-ties stay apart.
         with torch.autocast(hidden.device.type, enabled=False):
             return Output(self.head(hidden.float()), hidden, scores, word_scores)

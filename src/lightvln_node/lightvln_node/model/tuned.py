@@ -44,7 +44,8 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
     if device.type == "cpu" and torch.backends.mkldnn.is_available():
         _pack(model, dtype, large)
     # Uncompiled, quantising each layer's input takes as long as the eight bits save.
-    if compiled := large and bool(quantised or runtime.compiles_for(device)):
+    worth_it = bool(quantised) or (runtime.compiles_for(device) and dtype != torch.float32)
+    if compiled := large and worth_it:
         # Alike blocks share one compilation, of seconds, where the whole would take minutes.
         for block in blocks(model).values():
             if precision == "int8" and isinstance(block, Block):

@@ -14,7 +14,6 @@ from lightvln_node.model import flat
 from lightvln_node.model.network import LightVLN
 from lightvln_node.model.tuned import set_precision
 from lightvln_node.onnx_policy import HISTORY, INSTRUCTION, OnnxPolicy
-from vln_core import runtime
 from vln_core.checkpoint import CARD, TOKENIZER
 from vln_core.errors import InputError
 from vln_core.files import atomic
@@ -90,6 +89,5 @@ def _reference(trial: Trial) -> tuple[Matrix, tuple[float, str]]:
     policy, names = trial.reference(model), {m: name for name, m in model.named_modules()}
     for layer in names:
         layer.register_forward_hook(watch)
-    with runtime.compiling(allowed=False):
-        expected = trial.fly(policy, "float32")
+    expected = trial.fly(policy, "float32")
     return expected, max((size, names[layer]) for layer, size in largest.items())

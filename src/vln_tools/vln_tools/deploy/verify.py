@@ -22,8 +22,7 @@ def run(trial: Trial, precision: str) -> Result:
     reference = trial.reference(model)
     for name, spread in spreads.items():
         model.get_submodule(name).register_forward_pre_hook(spread)
-    with runtime.compiling(allowed=False):
-        expected = trial.fly(reference, "float32")
+    expected = trial.fly(reference, "float32")
     del reference, model
     sizes: dict[str, Tensor] = {name: spread.sizes() for name, spread in spreads.items()}
     policy = LightVLNPolicy(

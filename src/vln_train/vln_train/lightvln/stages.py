@@ -17,7 +17,7 @@ _MEMBERS: dict[Group, tuple[str, ...]] = {
     "conditioning": ("conditioning.",),
     "aggregation": ("aggregation.", "gathering."),
     "words": ("embedding.", "reader."),
-    "decoder": ("decoder.",),
+    "decoder": ("decoder.", "gate"),
     "action": ("act", "head."),
 }
 TRAINED: dict[StageName, set[Group]] = {
@@ -51,6 +51,7 @@ def unfreeze(model: LightVLN, stage: LightVLNStage, lora: Lora) -> None:
         add_lora(model.decoder, lora, ["qkv", "out", "gate_up", "down"])
     if model.config.decoder.pretrained:
         model.embedding.requires_grad_(False)
+    model.gate_stays_closed = not (model.gate is None or "decoder" in groups or model.gate.any())
     model.train()
     model.encoder.train("encoder" in groups)  # batch statistics freeze with the weights
     if runtime.is_large(model) and runtime.compiles_for(model.act.device):
