@@ -71,6 +71,10 @@ def test_from_shadow_to_take_off_takeover_stop_and_ctrl_c():
     ):
         where = "--aircraft", "--namespace", namespace
         assert any(line.split()[:1] == ["1"] for line in launcher.stderr)  # a decision is shown
+        for name in "driver", "supervisor":  # nothing that another node could freeze holds them up
+            assert not [each for each in nodes[name].memory_maps() if "/shm/fast" in each.path]
+            assert {each.laddr.ip for each in nodes[name].net_connections()} == {"127.0.0.1"}
+        assert any("/shm/fast" in each.path for each in nodes["video"].memory_maps())
         assert "on the ground" in error_of(vln("fly", CLIMB, "--enable", *where))
         assert (calls(mock), mock.drone.landed) == (set(), True)
 

@@ -29,6 +29,7 @@ class Node:
     latency: float = 0.0  # seconds that the local runner delays its outputs by
     pulses: tuple[str, ...] = ()  # the drones that hold unless they keep hearing from it
     large_images: bool = False  # it publishes a wrapper's video
+    brakes: bool = False  # no other node's freezing may hold it up
 
     @cached_property
     def path(self) -> str:

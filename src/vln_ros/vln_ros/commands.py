@@ -24,10 +24,23 @@ def large_images() -> dict[str, str]:
     return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(share("vln_ros") / "config/large_images.xml")}
 
 
+def no_shared_memory(network: str) -> dict[str, str]:
+    """ROS's own ways to stay on loopback add shared memory, so the profile does that instead."""
+    if "fastrtps" not in (os.environ.get("RMW_IMPLEMENTATION") or "rmw_fastrtps_cpp"):
+        return {}
+    profile = share("vln_ros") / f"config/no_shared_memory_{network}.xml"
+    return {
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(profile.resolve(strict=True)),
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "ROS_LOCALHOST_ONLY": "",
+    }
+
+
 def environment(graph: Graph, node: Node | None = None) -> dict[str, str]:
     return {
         **discovery(graph.network),
         **(large_images() if node and node.large_images else {}),
+        **(no_shared_memory(graph.network) if node and node.brakes else {}),
         "ROS_DOMAIN_ID": str(domain_of(graph)),
         "OPENBLAS_NUM_THREADS": "1",  # numpy's idle threads would spin on the policy's cores
         "RCUTILS_CONSOLE_OUTPUT_FORMAT": os.environ.get(

@@ -143,11 +143,11 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
             {"course": course, "limits": limits, "sources": sources, "link": link}
         )
         return [
-            node_of(Driver, Linked(link=link), drone),
+            replace(node_of(Driver, Linked(link=link), drone), brakes=True),
             node_of(Video, video, drone),
             *[node_of(Ranger, ranger, drone)] * bool(guards or cloud_rate),
             *(replace(node, pulses=(drone,)) for node in own),
-            node_of(Supervisor, supervisor, drone),
+            replace(node_of(Supervisor, supervisor, drone), brakes=True),
         ]
 
     def simulator(self, nodes: Sequence[Node], port: int) -> SimSettings:
