@@ -33,7 +33,7 @@ bench-gpu:
 .venv/.installed: $(COPIED)
 	test -d .venv || $(PYTHON) -m venv .venv
 	touch .venv/COLCON_IGNORE
-	$(BIN)/pip install --quiet --constraint pins.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint pins.txt --editable '.[dev]'
 	touch $@
 
 # The official client, for the tests. It needs an old msgpack, so it gets a folder of its own.

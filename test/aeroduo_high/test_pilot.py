@@ -88,7 +88,7 @@ def test_3_the_mask_decoder_is_two_linear_layers_then_upsampling():
 
 
 def test_2_each_mask_token_has_its_image_tokens_position():
-    positions = PilotLLM(NANO).positions(words=3)[:, 0].T.tolist()
+    positions = PilotLLM(NANO).positions(torch.ones(1, 131), words=3)[:, 0].T.tolist()
     assert positions[:64] == positions[67:]
     assert positions[10] == [0, 1, 2]
     assert positions[64:67] == [[8] * 3, [9] * 3, [10] * 3]

@@ -102,7 +102,7 @@ def test_a_cancelled_mission_stops_moving(rig, local):
 def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
     outcome = fly(rig, EPISODES[0], delay=2.5)
     assert outcome.ending is Ending.FAULT
-    assert "did not answer simSetVehiclePose within 2 s" in outcome.detail
+    assert "did not answer simGetVehiclePose within 2 s" in outcome.detail
     time.sleep(1)
     assert fly(rig, EPISODES[0]).actions == local[0].actions
 

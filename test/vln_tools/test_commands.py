@@ -15,7 +15,8 @@ from vln_sim.render import render
 from vln_sim.routes import route
 from vln_sim.town import town
 from vln_tools.train import run_of
-from vln_train.lightvln.demonstrations import demonstrate
+from vln_train.datasets.layout import ROUTES
+from vln_train.lightvln.expert_flights import demonstrate
 from vln_vehicle.embedded import free_port, listen
 
 HIL = "launch", "lightvln_node", "hil.launch.py"
@@ -89,13 +90,13 @@ def test_weights_that_only_the_policy_node_finds_broken():
 
 def test_predict_follows_a_flight_from_its_pictures():
     scene = town(3)
-    flight = demonstrate(route(scene, 1))
-    files = [f"{number}.png" for number in range(len(flight.steps))]
-    for file, step in zip(files, flight.steps, strict=True):
-        Image.fromarray(render(scene, step.pose, View(width=640, height=480)).rgb).save(file)
-    steps = vln_json("predict", "--instruction", flight.episode.instruction, *files)["steps"]
-    chosen = [list(step["probabilities"]).index(step["action"]) for step in steps]
-    assert np.mean([a == step.advised for a, step in zip(chosen, flight.steps, strict=True)]) > 0.6
+    flight = demonstrate(route(scene, 1)).episode
+    files = [f"{number}.png" for number in range(len(flight.actions))]
+    for file, pose in zip(files, flight.poses(ROUTES), strict=True):
+        Image.fromarray(render(scene, pose, View(width=640, height=480)).rgb).save(file)
+    steps = vln_json("predict", "--instruction", flight.instruction, *files)["steps"]
+    advised = [ROUTES.actions[action].name for action in flight.actions]
+    assert np.mean(np.array([step["action"] for step in steps]) == advised) > 0.6
     assert sum(steps[0]["probabilities"].values()) == pytest.approx(1)
 
 

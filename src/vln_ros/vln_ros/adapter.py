@@ -42,7 +42,8 @@ def _host(node: GraphNode, component: Component) -> None:
         began, now, produced = time.perf_counter(), node.now(), []
         if isinstance(message, Start):
             health.report(DiagnosticStatus.OK, "running")
-        for output in host.step(now, message):
+        outputs, at = host.step(now, message), time.monotonic()
+        for output in outputs:
             produced.append(node.send(output, node.drone))
             if isinstance(output, Status):
                 health.report(_LEVELS.get(output.mode, DiagnosticStatus.OK), str(output))
@@ -50,9 +51,9 @@ def _host(node: GraphNode, component: Component) -> None:
                 health.report(DiagnosticStatus.ERROR, output.detail)
         health.stepped(seconds := time.perf_counter() - began)
         if not component.senses:
-            node.journal.step(now, seconds, consumed, produced)
+            node.journal.step(at, now, seconds, consumed, produced)
         elif produced:
-            node.journal.step(now, seconds, None, produced)
+            node.journal.step(at, now, seconds, None, produced)
 
     def tick() -> None:
         health.tick(1 / component.rate)

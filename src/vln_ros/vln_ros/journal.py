@@ -33,24 +33,26 @@ class Journal:
         self._thread.start()
 
     def step(
-        self, now: float, seconds: float, consumed: Entry | None, produced: Sequence[Entry]
-    ) -> None:
+        self, at: float, now: float, seconds: float, consumed: Entry | None,
+        produced: Sequence[Entry],
+    ) -> None:  # fmt: skip
+        """`at` is from before it published, so that it precedes every step that it caused."""
         self._number += 1
-        self._put([self._number, now, seconds], consumed, produced)
+        self._put(at, [self._number, now, seconds], consumed, produced)
 
     def note(self, entry: Entry) -> None:
         """A message that is no step's."""
-        self._put(None, None, [entry])
+        self._put(time.monotonic(), None, None, [entry])
 
     def close(self) -> None:
         self._over.set()
         self._thread.join(LAST_WORD)
 
-    def _put(self, step: Any, consumed: Entry | None, produced: Sequence[Entry]) -> None:
+    def _put(self, at: float, step: Any, consumed: Entry | None, produced: Sequence[Entry]) -> None:
         if self._open and self._queued - self._sent < BACKLOG:
             size = 500 + sum(len(entry[2]) for entry in [*produced, *filter(None, [consumed])])
             self._queued += size
-            self._waiting.append((size, [time.monotonic(), self._node, step, consumed, produced]))
+            self._waiting.append((size, [at, self._node, step, consumed, produced]))
 
     def _send(self) -> None:
         with socket.socket(socket.AF_UNIX) as line, suppress(OSError):

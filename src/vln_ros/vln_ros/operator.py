@@ -77,13 +77,10 @@ class _Line:
 
     def speak(self, quietly: bool) -> None:
         topics = self.node.get_topic_names_and_types()
+        # Several of a drone's nodes use its motion, so a supervisor found late is awaited.
         graphs, drones = (
-            [
-                name.rpartition("/")[0] + "/"
-                for name, kinds in topics
-                if f"vln_msgs/msg/{kind}" in kinds
-            ]
-            for kind in ("Operate", "Status")
+            [name.rpartition("/")[0] + "/" for name, kinds in topics if wanted.intersection(kinds)]
+            for wanted in ({"vln_msgs/msg/Operate"}, {"vln_msgs/msg/Status", "vln_msgs/msg/Motion"})
         )
         for drone in set(drones) - self.answers.keys():
             graph = max((each for each in graphs if drone.startswith(each)), key=len, default="")

@@ -32,7 +32,7 @@ class Recorder:
     def __init__(self, node: GraphNode) -> None:
         self._node, self._settings = node, node.settings(RecorderSettings)
         self._epoch = time.time_ns() - time.monotonic_ns()
-        self._batches, self._over = queue.Queue[list[Any]](64), threading.Event()
+        self._batches, self._over = queue.Queue[tuple[float, list[Any]]](64), threading.Event()
         self._listener = socket.create_server(address(self._settings.name), family=socket.AF_UNIX)
         self._readers: list[threading.Thread] = []
         self._views, self._publishers = Views(self._settings), dict[str, Any]()
@@ -64,7 +64,7 @@ class Recorder:
         with line:
             while data := line.recv(2**20):
                 records.feed(data)
-                self._batches.put(list(records))
+                self._batches.put((time.monotonic(), list(records)))
 
     def _write(self) -> None:
         self._recording, bag = Recording(None), self._settings.bag
@@ -73,10 +73,13 @@ class Recorder:
         if bag:
             self._guarded(self._open)
         while not (last := self._over.is_set() and self._batches.empty()) or waiting:
-            with suppress(queue.Empty):
-                for when, *record in self._batches.get(timeout=0.05):
-                    heapq.heappush(waiting, (when, next(order), record))
-            while waiting and (last or waiting[0][0] < time.monotonic() - SORTING):
+            try:  # by arrival and not by the clock, or falling behind would undo the sorting
+                arrived, records = self._batches.get(timeout=0.05)
+            except queue.Empty:
+                arrived, records = time.monotonic(), []
+            for when, *record in records:
+                heapq.heappush(waiting, (when, next(order), record))
+            while waiting and (last or waiting[0][0] < arrived - SORTING):
                 when, _, record = heapq.heappop(waiting)
                 self._guarded(self._add, self._epoch + int(when * 1e9), record)
             if time.monotonic() - flushed > FLUSH_PERIOD:

@@ -48,8 +48,7 @@ def _rows(title: str, config: ModelConfig, device: str) -> list[Row]:
     runtimes, facts, found = dict[str, Decider](), dict[str, Row](), []
     for precision in _precisions(config, runtime.choose_device(device)):
         name = title + f"-{precision}" * (precision != "auto")
-        runtimes[name], seconds = _ours(config, device, precision)
-        facts[name] = {"start_up_s": seconds}
+        runtimes[name], facts[name] = _ours(config, device, precision)
         facts[title].setdefault("peak_gb", runtime.peak_gb())
     facts[title]["gflop"] = flops(config) / 1e9
     runtimes["peer"], peer_name = _stock(config, device)
@@ -82,18 +81,27 @@ def _precisions(config: ModelConfig, device: torch.device) -> list[str]:
     return ["auto", eight] if config.towers else ["auto"]
 
 
-def _ours(config: ModelConfig, device: str, precision: str) -> tuple[Decider, float]:
-    """And the seconds from weights in memory to being ready for a mission."""
-    model, began = random_weights(LightVLN, config), time.perf_counter()
+def _ours(config: ModelConfig, device: str, precision: str) -> tuple[Decider, Row]:
+    """Start-up is from weights in memory to being ready for a mission."""
+    model, frame = (
+        random_weights(LightVLN, config).eval(),
+        torch.tensor(config.view.fit(FRAME)[None]),
+    )
+    with torch.inference_mode():
+        exact, began = model.encoder(frame), time.perf_counter()
     sizes = {name: torch.ones(layer.in_features) for name, layer in heavy_layers(model).items()}
     policy = LightVLNPolicy(model, language.word_tokenizer(["stop"]), device, precision, sizes)
     policy.warm_up()
+    seconds = time.perf_counter() - began
+    with torch.inference_mode(), runtime.compiling(allowed=False):
+        features = model.encoder(frame.to(policy.device)).float().cpu()
+    cosine = torch.cosine_similarity(features, exact, dim=-1).min().item()
 
     def decider(words: int, _past: int) -> Callable[[], object]:
         policy.reset(["stop " * words])  # an empty slot of history costs us what a full one does
         return lambda: policy.act([config.view.fit(FRAME)])
 
-    return decider, time.perf_counter() - began
+    return decider, {"start_up_s": seconds, "cosine": cosine}
 
 
 def _stock(config: ModelConfig, name: str) -> tuple[Decider, str]:

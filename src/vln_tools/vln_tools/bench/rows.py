@@ -15,6 +15,7 @@ _FACTS = {
     "peak_mb": "{:.0f} MB at most",
     "gflop": "{:.3g} GFLOP",
     "start_up_s": "{:.1f} s to start",
+    "cosine": "features within a cosine of {:.4f} of float32's",
     "peak_gb": "{:.1f} GB at most",
     "hours": "{:.1f} hours for the whole stage",
 }

@@ -89,7 +89,7 @@ class Reader:
     def check(self, line: Line) -> tuple[Episode, Line]:
         name = line.episode.strip()
         name = name.rstrip("/").rpartition("/")[2] if self._layout is HAL13K else name
-        if not (episode := self._episodes.get(name)):
+        if not (episode := self._episodes.get(line.episode) or self._episodes.get(name)):
             raise InputError("the episodes file has no such episode")
         if line.actions and not self._ids.issuperset(line.actions):
             raise InputError(f"unknown action {min(set(line.actions) - self._ids)}")
