@@ -2,6 +2,8 @@
 preset: small
 cache_features: true
 model:
+  view: {width: 224, height: 112, crop: true}  # the central band, for half the towers' work
+  grid: [8, 16]
   projector: 256
   additions:
     {instruction_lstm: true, recurrence: true, previous_actions: true, film: true,
