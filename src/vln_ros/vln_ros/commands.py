@@ -59,6 +59,7 @@ def ros_arguments(graph: Graph) -> list[tuple[Node, list[str]]]:
             arguments += ["-r", f"/clock:={posixpath.join('/', graph.namespace, 'clock')}"]
         ours = {"graph": mark, "drone": node.drone, "pulses": node.pulses}
         ours |= {"journal": graph.journal * node.critical, "use_sim_time": graph.simulated_time}
+        ours["gives_way"] = not node.brakes and any(each.brakes for each in graph.nodes)
         values = {name: value for name, value in ours.items() if value}
         for name, value in flattened(values | node.settings.model_dump(exclude_defaults=True)):
             # ROS reads each value as YAML. As JSON, a user's text stays text whatever is in it.

@@ -42,11 +42,13 @@ C = TypeVar("C", bound=Config)
 M = TypeVar("M", bound=Message)
 MISSIONS = 2**32  # a mission's id is its graph's mark times this, plus its number
 HEALTH_PERIOD = 0.5  # its timer also lets Python see signals
+BRAKING_FIRST = 0.4  # seconds; a dozen nodes ending at once would starve those that must brake
 _NOT_SETTINGS = {
     "graph",
     "drone",
     "pulses",
     "journal",
+    "gives_way",
     "use_sim_time",
     "start_type_description_service",
 }
@@ -170,6 +172,7 @@ class GraphNode:
         finally:
             over.set()
             pulse.join()
+            time.sleep(BRAKING_FIRST * (_signalled.is_set() and "gives_way" in self._given))
 
     def _pulse(self, drones: list[str], over: threading.Event) -> None:
         """From a thread, so that a slow model is not taken for a frozen process."""

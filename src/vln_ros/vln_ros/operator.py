@@ -20,8 +20,8 @@ from vln_ros.domains import discovery
 from vln_ros.encode import ros_type, to_ros
 from vln_ros.qos import qos
 
-DISCOVERY = 1.5  # seconds in which every supervisor that can be found is
-PATIENCE = 5.0
+DISCOVERY = 1.5  # seconds with no new topic, after which every supervisor has been found
+SEARCH, PATIENCE = 5.0, 15.0  # to find any, and for all to answer on a busy computer
 
 
 def tell(
@@ -48,7 +48,8 @@ def tell_from(
         for line in lines:
             line.speak(quietly=waited < DISCOVERY and word.verb != "stop")
         answers = {name: answer for line in lines for name, answer in line.answers.items()}
-        if answers and all(answers.values()) and waited > DISCOVERY:
+        settled = all(answers.values()) and all(line.settled for line in lines)
+        if settled and (answers or waited > SEARCH):
             break
     if not answers:
         raise InputError(
@@ -74,9 +75,16 @@ class _Line:
         self._executor.add_node(self.node)
         self._publishers: dict[str, Any] = {}
         self.answers: dict[str, Status | None] = {}
+        self._found, self._changed = 0, time.monotonic()
+
+    @property
+    def settled(self) -> bool:
+        return time.monotonic() - self._changed > DISCOVERY
 
     def speak(self, quietly: bool) -> None:
         topics = self.node.get_topic_names_and_types()
+        if (found := sum(name.startswith(self._root) for name, _ in topics)) > self._found:
+            self._found, self._changed = found, time.monotonic()
         # Several of a drone's nodes use its motion, so a supervisor found late is awaited.
         graphs, drones = (
             [name.rpartition("/")[0] + "/" for name, kinds in topics if wanted.intersection(kinds)]
