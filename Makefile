@@ -34,6 +34,7 @@ bench-gpu:
 	test -d .venv || $(PYTHON) -m venv .venv
 	touch .venv/COLCON_IGNORE
 	$(BIN)/pip install --quiet --no-compile --constraint pins.txt --editable '.[dev]'
+	-$(BIN)/python -m compileall -qq -j 0 .venv/lib  # on every core, where pip would use one
 	touch $@
 
 # The official client, for the tests. It needs an old msgpack, so it gets a folder of its own.

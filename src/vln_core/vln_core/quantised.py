@@ -1,7 +1,10 @@
 """Linear layers in eight bits: int8 on a CPU, and FP8 on a GPU."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
-from torch import Tensor, nn
+from torch import Tensor, cpu, nn
 
 FORMATS = {"int8": (torch.int8, 127.0), "float8": (torch.float8_e4m3fn, 448.0)}
 _TINY = 1e-12
@@ -30,7 +33,6 @@ class QuantisedLinear(nn.Module):
     half of that unevenness is moved into the weights.
     """
 
-    weight: Tensor
     scales: Tensor
     smoothing: Tensor
     bias: Tensor
@@ -41,28 +43,38 @@ class QuantisedLinear(nn.Module):
         weight = layer.weight.detach().float()
         columns = weight.square().mean(dim=0).sqrt().clamp(min=_TINY)
         smoothing = (columns / sizes.to(weight.device)).sqrt()
-        weight, scales = self._rounded(weight / smoothing)
-        weight = (
-            weight.T.contiguous() if self.format == torch.int8 else weight.T
-        )  # as each likes it
+        # With AVX2 alone, pairs of products are added in 16 bits, which whole bytes would overflow.
+        narrow = precision == "int8" and cpu._is_avx2_supported() and not cpu._is_vnni_supported()
+        weight, scales = self._rounded(weight / smoothing, 64.0 if narrow else self.largest)
+        self._multiply = _multiplier(weight, narrow)
         bias = torch.zeros_like(scales[:, 0]) if layer.bias is None else layer.bias.detach().float()
-        tensors = {"weight": weight, "scales": scales[:, 0], "smoothing": smoothing, "bias": bias}
+        tensors = {"scales": scales[:, 0], "smoothing": smoothing, "bias": bias}
         for name, tensor in tensors.items():
             self.register_buffer(name, tensor)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows, scales = self._rounded(x.flatten(0, -2) * self.smoothing)
-        if self.format == torch.int8:
-            sums = torch._int_mm(rows, self.weight)
-        else:
-            one = scales.new_ones(())
-            sums = torch._scaled_mm(rows, self.weight, one, one, out_dtype=torch.bfloat16)
+        rows, scales = self._rounded(x.flatten(0, -2) * self.smoothing, self.largest)
+        sums = self._multiply(rows)
         return (sums * scales * self.scales + self.bias).to(x.dtype).unflatten(0, x.shape[:-1])
 
-    def _rounded(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=_TINY) / self.largest
+    def _rounded(self, rows: Tensor, largest: float) -> tuple[Tensor, Tensor]:
+        scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=_TINY) / largest
         rows = rows * scales.reciprocal()
         return (rows.round() if self.format == torch.int8 else rows).to(self.format), scales
+
+
+def _multiplier(weight: Tensor, narrow: bool) -> Callable[[Tensor], Tensor]:
+    """Rows times the weight's transpose."""
+    one = torch.ones((), device=weight.device)
+    if weight.dtype != torch.int8:
+        return lambda rows: torch._scaled_mm(rows, weight.T, one, one, out_dtype=torch.bfloat16)
+    if not narrow:
+        return partial(torch._int_mm, mat2=weight.T.contiguous())
+    # Without VNNI that is a plain loop, fifty times slower than floats. oneDNN wants no sign.
+    ops, ones = torch.ops.onednn, torch.ones(len(weight))
+    packed = ops.qlinear_prepack(weight, [256, weight.shape[1]]), ones, (0 * ones).long()
+    rest: tuple[object, ...] = None, 1.0, 0, torch.float32, "none", [], ""
+    return lambda rows: ops.qlinear_pointwise((rows.float() + 128).byte(), 1.0, 128, *packed, *rest)
 
 
 class RoughGELU(nn.Module):

@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
+from vln_core.runtime import has_fast_bfloat16
 from vln_train.recipe import Lora, Stage
 
 _BACKBONES = re.compile(r"\.(blocks|layers)\.\d+\.")
@@ -65,5 +67,20 @@ def optimizers(
         (matrices if stage.muon and hidden and is_matrix else groups).append(group)
     chosen: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, fused=True)]
     if matrices:
-        chosen.append(torch.optim.Muon(matrices, adjust_lr_fn="match_rms_adamw"))
+        fast = has_fast_bfloat16(matrices[0]["params"][0].device)
+        chosen.append(
+            (torch.optim.Muon if fast else _Muon32)(matrices, adjust_lr_fn="match_rms_adamw")
+        )
     return chosen
+
+
+class _Muon32(torch.optim.Muon):
+    """Muon always works in bfloat16, which takes seven times as long where it is emulated."""
+
+    class _Unrounded(TorchFunctionMode):
+        def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            return args[0].clone() if func is Tensor.bfloat16 else func(*args, **(kwargs or {}))
+
+    def step(self, closure: Any = None) -> Any:
+        with self._Unrounded():
+            return super().step(closure)

@@ -54,7 +54,10 @@ def _rows(title: str, config: ModelConfig, device: str) -> list[Row]:
     runtimes["peer"], peer_name = _stock(config, device)
     for suffix, lengths in LENGTHS.items() if config.towers else [("", LENGTHS[""])]:
         calls = {name: decider(*lengths) for name, decider in runtimes.items()}
-        turns = [{n: timed(call, 0.5, 2) for n, call in calls.items()} for _ in range(ROUNDS)]
+        turns = [
+            {n: timed(call, 0.5, 1, not turn) for n, call in calls.items()}
+            for turn in range(ROUNDS)
+        ]
         times = {name: [each for turn in turns for each in turn[name]] for name in calls}
         peer = median(times.pop("peer"))
         found += [row(n + suffix, each, peer, peer_name) for n, each in times.items()]

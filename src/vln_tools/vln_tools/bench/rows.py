@@ -9,7 +9,6 @@ import numpy as np
 from vln_tools.output import Result, table
 
 Row = dict[str, Any]
-WARM_UP = 2
 _FACTS = {
     "cells": "{} cells",
     "peak_mb": "{:.0f} MB at most",
@@ -21,16 +20,18 @@ _FACTS = {
 }
 
 
-def timed(call: Callable[..., object], seconds: float = 3.0, runs: int = 5) -> list[float]:
+def timed(
+    call: Callable[..., object], seconds: float = 3.0, runs: int = 5, warm_up: int = 2
+) -> list[float]:
     """Each call's time, for at least that long and that often."""
     times: list[float] = []
     total = 0.0
-    while len(times) < WARM_UP + runs or total < seconds:
+    while len(times) < warm_up + runs or total < seconds:
         began = time.perf_counter()
         call()
         times.append(time.perf_counter() - began)
-        total += times[-1] * (len(times) > WARM_UP)
-    return times[WARM_UP:]
+        total += times[-1] * (len(times) > warm_up)
+    return times[warm_up:]
 
 
 def row(name: str, seconds: Sequence[float], peer: float | None, peer_name: str) -> Row:
