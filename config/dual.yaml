@@ -39,7 +39,8 @@ collision_free: true
 
 # The embedded simulator
 town: 1000000          # seeds from 1000000 up were never trained on
-episode: 0             # start where this episode of the town does
+scene: ""              # a folder from `vln scene import`, in the town's place
+episode: 0             # start where this episode of the town or the scene does
 grounded: false        # start on the ground beneath that
 dialect: airsim        # the fork to imitate over RPC: airsim, colosseum or cosys
 

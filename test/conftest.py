@@ -28,6 +28,11 @@ def photos():
 
 
 @pytest.fixture(scope="session")
+def others_models():
+    return folder_named_by("VLN_MODELS", "assimp's test models")
+
+
+@pytest.fixture(scope="session")
 def official_client():
     return folder_named_by("VLN_AIRSIM_CLIENT", "the airsim package, as `make test` does")
 

@@ -17,9 +17,10 @@ from safetensors.torch import load_file
 from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
 from vln_core.view import View
 from vln_sim.airsim_api import AirSimApi
-from vln_sim.scene import Scene, Surfaces, Weather
+from vln_sim.scene import Weather
 from vln_sim.server import Server
 from vln_sim.shapes import box
+from vln_sim.townscape import Surfaces, Town
 from vln_vehicle.airsim.wire import AIRSIM
 from vln_vehicle.embedded import listen
 
@@ -87,7 +88,7 @@ def as_published(module, folder):
 
 
 def tiny_decoder(**changes):
-    sizes = dict(width=16, layers=2, heads=4, kv_heads=2, mlp=24, vocabulary=512, bos=1)
+    sizes = dict(width=16, layers=2, heads=4, kv_heads=2, mlp=24, vocabulary=1024, bos=1)
     return DecoderConfig(**sizes | changes)
 
 
@@ -114,7 +115,7 @@ def walls(*solids, landmarks=()):
     )
     sky = np.array([0, 0, 250], np.float32)
     ground = np.zeros((2, 2, 3), np.uint8)
-    return Scene("walls", 150, surfaces, ground, Weather(sky, sky, 1e9), list(landmarks))
+    return Town("walls", 150, Weather(sky, sky, 1e9), list(landmarks), [], surfaces, ground)
 
 
 @contextmanager

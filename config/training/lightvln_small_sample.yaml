@@ -11,18 +11,18 @@ model:
 lora: {rank: 8, alpha: 16, dropout: 0}
 stages:
   - name: stage2   # with the gate closed, and so without the language model's cost
-    epochs: 8
-    batch: 64
+    epochs: 5
+    batch: 128
     micro_batch: 32
-    rate: 2e-3
+    rate: 3e-3
     rates: {decoder: 0}
     muon: true
     weight_decay: 0.1
     schedule: {decay: linear, save_every: 100}
   - name: stage2
-    steps: 100
-    batch: 16
+    steps: 24
+    batch: 8
     micro_batch: 8
     rate: 2e-5
     rates: {decoder: 1e-3}
-    schedule: {save_every: 50}
+    schedule: {save_every: 12}

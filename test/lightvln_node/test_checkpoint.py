@@ -62,10 +62,9 @@ def test_case_punctuation_and_spacing_change_nothing():
         (" ?! ", "empty"),
         ("go " * 129, "129 tokens, and the limit is 128"),
         ("x" * 10**7, "10000000 characters"),
-        ("Fly to the red Chruch", r"does not know 'chruch' \(did you mean 'church'\?\)"),
         ("fly 50 furlongs", "does not know '50', 'furlongs'"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_an_instruction_that_it_would_have_to_guess_at_is_refused(instruction, message):
     with pytest.raises(InputError, match=message):

@@ -11,7 +11,7 @@ from vln_core.frames import Pose
 from vln_core.images import read_image
 from vln_core.messages import Proposal
 from vln_core.view import View
-from vln_sim.render import Picture
+from vln_sim.scene import Picture
 from vln_sim.vehicle import SimVehicle
 from vln_tools.private_graph import private_graph
 

@@ -12,6 +12,7 @@ from vln_core.actions import STOP
 from vln_core.paths import length
 from vln_sim import wording
 from vln_sim.expert import Expert
+from vln_sim.landmarks import resemble
 from vln_sim.routes import decoys, route, routes, sightings
 from vln_sim.town import town, town_of
 
@@ -65,7 +66,7 @@ def test_each_first_landmark_is_in_sight_beside_a_decoy(episodes):
         around = sightings(town_of(episode.scene), episode.start._replace(z=leg.altitude))
         [target] = [sighting for sighting in around if sighting.number == leg.landmark]
         assert decoys(target, around)
-        alike.append(any(map(target.landmark.resembles, decoys(target, around))))
+        alike.append(any(resemble(target.landmark, each) for each in decoys(target, around)))
     assert mean(alike) > 0.4
 
 

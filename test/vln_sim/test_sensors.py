@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from helpers import walls
 from vln_core.frames import Pose
 from vln_core.view import View
-from vln_sim.render import SKY_DEPTH, ray_lengths, render, top_view
-from vln_sim.scene import DRONE_RADIUS
+from vln_sim.render import ray_lengths, render, top_view
+from vln_sim.scene import DRONE_RADIUS, SKY_DEPTH
 from vln_sim.shapes import box
 from vln_sim.town import town
 

@@ -59,7 +59,7 @@ def test_help_imports_nothing_heavy():
         (("demo", "--set", "vehicle:=airsim"), "only with `vln launch`"),
         (("demo", "--town", -1), "town=-1"),
         (("episodes", "route", "--towns", "9-3", "--count", 1, "--out", "e"), "rising range"),
-        (("eval", "lightvln", "--episodes", "none.json"), "cannot read none.json"),
+        (("eval", "lightvln", "--episodes", "none.json"), "No such file or directory: none.json"),
         (("predict", "--instruction", "go", "none.png"), "cannot read none.png"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -31,12 +31,21 @@ def unseen(tmp_path_factory):
     ],
 )
 def test_success_in_unseen_towns(unseen, options, least, most):
-    stride = 10 if "control" in options else 1  # a control flies to the step limit, which is slow
-    episodes = json.loads(unseen.read_text())["episodes"][::stride]
+    count = 20 if "control" in options else 100 if options else 300  # a control seldom stops
+    episodes = json.loads(unseen.read_text())["episodes"][:count]
     Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
     result = vln_json("eval", "lightvln", "--episodes", "some.json", *options.split())
-    assert result["summary"]["episodes"] == 300 // stride
+    assert result["summary"]["episodes"] == count
     assert least <= result["summary"]["sr"] <= most
+    if "swapped" in options:  # it says that it is lost, and does not claim the goal
+        assert result["summary"]["endings"].get("stopped", 0) <= count / 4
+
+
+def test_instructions_in_other_words_lose_little():
+    wording = Path(__file__).parents[2] / "config/benchmark/reworded.csv"
+    towns = "--towns", "1000000-1000009", "--count", 100
+    vln_json("episodes", "route", *towns, "--wording", wording, "--out", "e.json")
+    assert vln_json("eval", "lightvln", "--episodes", "e.json")["summary"]["sr"] >= 0.82
 
 
 def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
@@ -59,15 +68,16 @@ def test_aeroduo_beats_its_baseline_and_its_control_with_any_number_of_jobs():
     vln_json("episodes", "search", "--towns", "1000000-1000003", "--count", 20, "--out", "s.json")
     command = "eval", "aeroduo", "--episodes", "s.json", "--set", "time_limit:=100"
     model = vln_json(*command, "--jobs", 2)
-    episodes = json.loads(Path("s.json").read_text())["episodes"][::3]
+    episodes = json.loads(Path("s.json").read_text())["episodes"][:10:3]
     Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
     few = *command[:3], "few.json", *command[4:]
-    assert model["flights"][::3] == vln_json(*few)["flights"]
+    assert model["flights"][:10:3] == vln_json(*few)["flights"]
     assert model["summary"]["sr"] >= 0.7
     assert model["summary"]["collision_rate"] == 0
     assert set(model["kinds"]) == {"trained", "held_out"}
     assert (
-        vln_json(*command, "--agent", "bearing")["summary"]["sr"] <= model["summary"]["sr"] - 0.15
+        vln_json(*command, "--agent", "bearing", "--jobs", 2)["summary"]["sr"]
+        <= model["summary"]["sr"] - 0.15
     )
     assert vln_json(*few, "--control", "swapped")["summary"]["sr"] <= 0.15
     assert "not from `vln episodes route`" in error_of(

@@ -1,15 +1,13 @@
 """Bags as other programs write them."""
 
-import io
 import math
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
 
+from bag_writing import Writing
 from helpers import error_of, vln, vln_json, walls
 from lightvln_node.decider import PolicySettings
 from vln_core.errors import InputError
@@ -21,69 +19,12 @@ from vln_sim.routes import route
 from vln_sim.shapes import box
 from vln_sim.town import FIRST_UNSEEN, town
 from vln_tools import predict
-from vln_tools.replay import foreign
+from vln_tools.replay import foreign, topics
 
 EPISODE = route(SCENE := town(FIRST_UNSEEN), 0)
 FRAMES = [
     render(SCENE, EPISODE.start.moved(up=3 * n), View(width=226, height=170)).rgb for n in range(3)
 ]
-
-
-class Writing:
-    def __init__(self, form="mcap"):
-        self.ros1 = form == "ros1"
-        self.store = get_typestore(Stores.ROS1_NOETIC if self.ros1 else Stores.ROS2_HUMBLE)
-        plugin = rosbag2.StoragePlugin.MCAP if form == "mcap" else rosbag2.StoragePlugin.SQLITE3
-        self.path = Path("theirs.bag" if self.ros1 else "theirs")
-        self.writer = (
-            rosbag1.Writer(self.path)
-            if self.ros1
-            else rosbag2.Writer(self.path, version=8, storage_plugin=plugin)
-        )
-        self.writer.open()
-        self.connections = {}
-
-    def make(self, kind, *fields):
-        return self.store.types[kind.replace("/", "/msg/")](*fields)
-
-    def write(self, topic, seconds, kind, *fields):
-        header = self.make(
-            "std_msgs/Header", *[0] * self.ros1, self.make("builtin_interfaces/Time", 0, 0), ""
-        )
-        message = self.make(kind, header, *fields)
-        name = message.__msgtype__
-        if topic not in self.connections:
-            self.connections[topic] = self.writer.add_connection(topic, name, typestore=self.store)
-        data = (self.store.serialize_ros1 if self.ros1 else self.store.serialize_cdr)(message, name)
-        self.writer.write(self.connections[topic], int(1e18 + seconds * 1e9), data)
-
-    def image(self, topic, seconds, pixels, encoding, padding=0):
-        if encoding in ("png", "jpeg"):
-            Image.fromarray(pixels).save(file := io.BytesIO(), encoding, quality=98)
-            data = np.frombuffer(file.getvalue(), np.uint8)
-            return self.write(
-                topic,
-                seconds,
-                "sensor_msgs/CompressedImage",
-                f"bgr8; {encoding} compressed bgr8",
-                data,
-            )
-        rows = np.ascontiguousarray(pixels).reshape(len(pixels), -1).view(np.uint8)
-        rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=255)
-        return self.write(
-            topic,
-            seconds,
-            "sensor_msgs/Image",
-            *pixels.shape[:2],
-            encoding,
-            0,
-            rows.shape[1],
-            rows.ravel(),
-        )
-
-    def close(self):
-        self.writer.close()
-        return Bag(self.path)
 
 
 def opaque(pixels):
@@ -130,7 +71,7 @@ def test_lossy_encodings_are_read_too(encoding):
     bag = Writing()
     bag.image("/camera", 0, stored.get(encoding, grey), encoding, padding=2)
     bag = bag.close()
-    picture = foreign._picture(bag.decode(next(iter(bag))))
+    picture = topics.picture(bag.decode(next(iter(bag))))
     assert picture.shape == (48, 64, 3) and abs(picture - 120.0).max() <= 2
 
 

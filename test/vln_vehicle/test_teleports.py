@@ -76,6 +76,12 @@ def test_a_collision_or_the_step_limit_ends_the_mission_for_good():
         assert host.step(0, wish(HERE, 1)) == []
 
 
+@pytest.mark.parametrize(("arrival", "ending"), [(0.2, Ending.LOST), (0.9, Ending.STOPPED)])
+def test_a_policy_that_doubts_its_stop_does_not_claim_the_goal(arrival, ending):
+    outcome = supervising().step(0, Proposal(1, 0, Decision(STOP, arrival=arrival), None, 0))[-1]
+    assert (outcome.ending, outcome.detail) == (ending, f"{arrival:.0%} sure that this is the goal")
+
+
 def test_an_abort_ends_the_mission():
     assert ending_of(supervising().step(0, Abort(1, Ending.CANCELLED, ""))) is Ending.CANCELLED
 

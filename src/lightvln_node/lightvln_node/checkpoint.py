@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from safetensors import SafetensorError, safe_open
-from tokenizers import Encoding
 
 from lightvln_node.presets import ModelConfig
 from vln_core.checkpoint import CARD, TOKENIZER, Checkpoint
 from vln_core.config import Config
 from vln_core.errors import InputError
+from vln_core.language import Tokens
 
 if TYPE_CHECKING:
     from lightvln_node.model.network import LightVLN
@@ -46,7 +46,7 @@ class LightVLNCheckpoint(Checkpoint[ModelConfig]):
     def digest(self) -> str:
         return self.export.weights if self.export else super().digest
 
-    def encode(self, instruction: str) -> Encoding:
+    def encode(self, instruction: str) -> Tokens:
         return self.config.encode(self.tokenizer, instruction)
 
     def build(self) -> "LightVLN":

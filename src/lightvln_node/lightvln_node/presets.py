@@ -3,8 +3,9 @@
 from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
+from lightvln_node.synonyms import Synonyms
 from vln_core import language
 from vln_core.config import Config
 from vln_core.view import View
@@ -87,9 +88,14 @@ class ModelConfig(Config):
     """It was trained to meet words that its tokenizer lacks, so they are not refused."""
     action_space: Literal["openfly", "aerialvln"] = "openfly"
     additions: Additions = Additions()
+    arrival: bool = False
+    """It has a head that says how likely a stop is to be at the goal."""
+    synonyms: Synonyms | None = None
 
-    def encode(self, tokenizer: Tokenizer, instruction: str) -> Encoding:
-        return language.encode(tokenizer, instruction, self.max_tokens, not self.unknown_words)
+    def encode(self, tokenizer: Tokenizer, instruction: str) -> language.Tokens:
+        strict = not (self.unknown_words or self.synonyms)
+        encoding = language.encode(tokenizer, instruction, self.max_tokens, strict)
+        return self.synonyms.apply(tokenizer, instruction, encoding) if self.synonyms else encoding
 
     @property
     def features(self) -> int:

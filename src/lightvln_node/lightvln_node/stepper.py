@@ -70,6 +70,7 @@ class Stepper:
             Decision(
                 self._actions[int(row[0])], row[1:patches].tolist(), row[patches:tokens].tolist(),
                 np.bincount(words, row[tokens:][: len(words)]).astype(np.float32).tolist(),
+                1.0 if row[0] else float(row[-1]),
             )
             for row, words in zip(rows, self._words, strict=True)
         ]  # fmt: skip

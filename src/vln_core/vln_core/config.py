@@ -59,19 +59,22 @@ def read_json(path: Path, form: TypeAdapter[T]) -> T:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """A YAML 1.2 mapping, in which `1e-4` is a number and a repeated key is an error."""
+    if not isinstance(values := read_any_yaml(path), dict):
+        raise InputError(f"{path} should hold `name: value` lines")
+    return values
+
+
+def read_any_yaml(path: Path) -> Any:
+    """YAML 1.2, in which `1e-4` is a number and a repeated key is an error."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     try:
-        values = YAML(typ="safe").load(read_text(path))
+        return YAML(typ="safe").load(read_text(path))
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{line}: {getattr(error, 'problem', 'not valid YAML')}") from None
-    if not isinstance(values, dict):
-        raise InputError(f"{path} should hold `name: value` lines")
-    return values
 
 
 def _explain(error: ValidationError) -> str:

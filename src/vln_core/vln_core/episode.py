@@ -1,6 +1,8 @@
 """Episodes, which only evaluation and training may know, and the file that holds them."""
 
+import os
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -11,6 +13,7 @@ from pydantic import Field, field_validator
 from vln_core.config import Config
 from vln_core.files import write_text
 from vln_core.frames import Matrix, Point, Pose
+from vln_core.sites import SiteName
 
 
 class Leg(Config):
@@ -43,6 +46,8 @@ class Episode(Config):
     """The expert's path."""
     legs: list[Leg] = []
     search: Search | None = None
+    site: SiteName | None = None
+    """If `scene` is not a town. A file keeps it once, for all its episodes."""
 
     @cached_property
     def course(self) -> Matrix:
@@ -56,6 +61,7 @@ class Episode(Config):
 
 class Episodes(Config):
     version: Literal[1]
+    site: SiteName | None = None
     episodes: list[Episode] = Field(min_length=1)
 
     @field_validator("episodes")
@@ -67,6 +73,21 @@ class Episodes(Config):
         return episodes
 
 
-def write_episodes(path: Path, episodes: list[Episode]) -> None:
-    lines = ",\n".join(episode.model_dump_json(exclude_defaults=True) for episode in episodes)
-    write_text(path, f'{{"version": 1, "episodes": [\n{lines}\n]}}\n')
+def read_episodes(path: Path) -> list[Episode]:
+    file = Episodes.read(path)
+    if not file.site:
+        return file.episodes
+    folder = (path.resolve().parent / file.site.folder).resolve()
+    site = file.site.model_copy(update={"folder": str(folder)})
+    return [episode.model_copy(update={"site": site}) for episode in file.episodes]
+
+
+def write_episodes(path: Path, episodes: Sequence[Episode]) -> None:
+    lines = ",\n".join(e.model_dump_json(exclude={"site"}, exclude_defaults=True) for e in episodes)
+    heading = ""
+    if site := episodes[0].site:
+        moved = {"folder": os.path.relpath(site.folder, path.resolve().parent)}
+        heading = (
+            f'"site": {site.model_copy(update=moved).model_dump_json(exclude_defaults=True)},\n'
+        )
+    write_text(path, f'{{"version": 1, {heading}"episodes": [\n{lines}\n]}}\n')

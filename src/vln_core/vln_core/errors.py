@@ -7,6 +7,7 @@ from importlib.util import find_spec
 _EXTRAS = {
     "sim": ("embreex", "llvmlite", "numba", "scipy"),
     "aeroduo": ("llvmlite", "numba", "transformers"),
+    "sites": ("trimesh",),
     "bags": ("cv2",),
     "onnx": ("onnxruntime",),
     "train": (

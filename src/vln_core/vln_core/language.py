@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,14 @@ from vln_core.errors import InputError
 UNKNOWN, BOS = "[UNK]", "[BOS]"
 MAX_CHARACTERS = 8000  # checked first, so that a pasted file is refused without being read
 WORDS_NAMED = 6
+
+
+class Tokens(Protocol):
+    @property
+    def ids(self) -> list[int]: ...
+    @property
+    def offsets(self) -> list[tuple[int, int]]: ...
+    def __len__(self) -> int: ...
 
 
 def word_tokenizer(known: Iterable[str]) -> Tokenizer:
@@ -54,21 +63,26 @@ def encode(
     unknown = tokenizer.token_to_id(UNKNOWN)
     pairs = zip(encoding.ids, encoding.offsets, strict=True)
     found = [instruction[start:end].lower() for token, (start, end) in pairs if token == unknown]
-    if words := list(dict.fromkeys(found)):
-        named = ", ".join(_with_hint(word, tokenizer) for word in words[:WORDS_NAMED])
-        more = f" and {len(words) - WORDS_NAMED} more words" if len(words) > WORDS_NAMED else ""
-        raise InputError(f"this model does not know {named}{more}; reword the instruction")
+    if found:
+        raise not_known(found, tokenizer)
     return encoding
 
 
-def word_numbers(instruction: str, encoding: Encoding) -> list[int]:
+def not_known(found: Iterable[str], tokenizer: Tokenizer) -> InputError:
+    words = list(dict.fromkeys(found))
+    named = ", ".join(_with_hint(word, tokenizer) for word in words[:WORDS_NAMED])
+    more = f" and {len(words) - WORDS_NAMED} more words" if len(words) > WORDS_NAMED else ""
+    return InputError(f"this model does not know {named}{more}; reword the instruction")
+
+
+def word_numbers(instruction: str, encoding: Tokens) -> list[int]:
     """For each token, which word of `instruction.split()` it ends in."""
     starts = [word.start() for word in re.finditer(r"\S+", instruction)]
     return [max(bisect_left(starts, end) - 1, 0) for _, end in encoding.offsets]
 
 
 def pad(
-    encodings: Sequence[Encoding], multiple: int = 1
+    encodings: Sequence[Tokens], multiple: int = 1
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """Token numbers padded on the right, and which of them are valid."""
     lengths = np.array([len(encoding) for encoding in encodings])

@@ -56,6 +56,7 @@ Command = MoveTo | Velocity | Hold | TakeOff | Land | Engage | Release
 
 class Ending(str, Enum):
     STOPPED = "stopped"  # by the agent's own choice; only a scorer knows whether at the goal
+    LOST = "lost"  # the agent stopped, and does not believe that this is the goal
     COLLISION = "collision"
     STEP_LIMIT = "step_limit"
     TIME_LIMIT = "time_limit"

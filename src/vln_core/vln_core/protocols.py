@@ -49,7 +49,7 @@ def aerialvln(flight: Flight) -> Scores:
     """Height counts only in nDTW."""
     episode, path = flight.episode, flight.path
     ne, nearest = paths.errors(path, *episode.goal, True)
-    success = flight.ending is Ending.STOPPED and ne <= SUCCESS_RADIUS
+    success = flight.ending in (Ending.STOPPED, Ending.LOST) and ne <= SUCCESS_RADIUS
     warping = paths.fast_dtw(paths.without_repeats(path), episode.course)
     ndtw = math.exp(-warping / (SUCCESS_RADIUS * len(episode.course)))
     row = {"success": success, "oracle_success": nearest <= SUCCESS_RADIUS, "ne": ne}
@@ -94,8 +94,8 @@ def _share(best: float, taken: float) -> float:
 
 
 def _cause(flight: Flight, ending: Ending, was_near: bool) -> str:
-    if ending is Ending.COLLISION:
-        return "collision"
+    if ending in (Ending.COLLISION, Ending.LOST):
+        return ending.value
     if ending not in (Ending.STOPPED, Ending.STEP_LIMIT, Ending.TIME_LIMIT):
         return "infrastructure"
     if was_near:

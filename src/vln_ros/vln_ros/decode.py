@@ -24,7 +24,8 @@ RASTERS, IMAGES = ("orthophoto", "elevation", "probability"), ("image", "depth",
 def from_ros(kind: type[Message], message: Any) -> Any:
     if kind is Proposal:
         action = Action(message.name, message.action)  # the command holds its motion
-        decision = Decision(action, *(getattr(message, n).tolist() for n in Decision._fields[1:]))
+        scores = {name: getattr(message, name).tolist() for name in Decision._fields[1:-1]}
+        decision = Decision(action, **scores, arrival=message.arrival)
         command = None if action.id == STOP.id else _command(message.command)
         return Proposal(message.mission, message.step, decision, command, message.seconds)
     if kind is Plan:

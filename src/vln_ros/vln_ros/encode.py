@@ -37,10 +37,10 @@ def to_ros(message: Message) -> Any:
         return _STANDARD[type(message)][1](message)
     fields = dict(vars(message))
     if isinstance(message, Proposal):
-        action, *scores = fields.pop("decision")
+        action, *scores, fields["arrival"] = fields.pop("decision")
         fields |= {"action": action.id, "name": action.name, "command": message.command or Hold()}
         fields |= {
-            n: array.array("f", s) for n, s in zip(Decision._fields[1:], scores, strict=True)
+            n: array.array("f", s) for n, s in zip(Decision._fields[1:-1], scores, strict=True)
         }
     return ros_type(type(message))(**_convert(fields, _TO_ROS))
 

@@ -13,7 +13,8 @@ from PIL import Image
 from vln_core.frames import angles_of
 from vln_core.mission import MoveTo
 from vln_core.view import Pixels
-from vln_sim.render import Picture, ray_lengths
+from vln_sim.render import ray_lengths
+from vln_sim.scene import Picture
 from vln_sim.vehicle import SimVehicle
 from vln_vehicle.airsim import wire
 

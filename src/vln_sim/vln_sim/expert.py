@@ -15,7 +15,7 @@ from vln_core.actions import DOWN, FORWARD_3, FORWARD_6, FORWARD_9, LEFT, RIGHT,
 from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.frames import Floats, Pose, wrap
-from vln_sim.landmarks import Landmark
+from vln_sim.landmarks import Mark
 from vln_sim.scene import Scene
 
 STANDOFF = 12.0  # a leg ends this far from its landmark's edge
@@ -27,7 +27,7 @@ RELUCTANCE, RELUCTANCE_NEAR = math.radians(10), math.radians(30)
 
 
 class Target(NamedTuple):
-    landmark: Landmark
+    landmark: Mark
     altitude: float
 
     def remaining(self, pose: Pose) -> float:

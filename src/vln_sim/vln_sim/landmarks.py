@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vln_core.sites import Place
 from vln_sim.shapes import Solid, box, gable, lathe, placed, square
 
 COLOURS = {
@@ -126,5 +127,11 @@ class Landmark:
     def place(self, solid: Solid) -> Solid:
         return placed(solid, self.x, self.y, self.yaw, SIZES[self.size])
 
-    def resembles(self, other: "Landmark") -> bool:
-        return self.kind == other.kind or self.colour == other.colour
+
+Mark = Landmark | Place  # a town's, or one that a user has named
+
+
+def resemble(one: Mark, other: Mark) -> bool:
+    if isinstance(one, Landmark) and isinstance(other, Landmark):
+        return one.kind == other.kind or one.colour == other.colour
+    return not set(one.name.lower().split()).isdisjoint(other.name.lower().split())

@@ -55,10 +55,11 @@ _intersect = types.ExternalFunction(_INTERSECT, types.void(*[types.uintp] * 4))
 
 
 class RayCaster:
-    def __init__(self, triangles: Floats) -> None:
-        """`triangles` is count × corner × xyz."""
-        vertices = np.ascontiguousarray(triangles, np.float32).reshape(-1, 3)
-        corners = np.arange(len(vertices), dtype=np.uint32).reshape(-1, 3)
+    def __init__(self, vertices: Floats, faces: Indices | None = None) -> None:
+        """Without `faces`, every three vertices are a triangle."""
+        vertices = np.ascontiguousarray(vertices, np.float32)
+        corners = np.arange(len(vertices)).reshape(-1, 3) if faces is None else faces
+        corners = np.ascontiguousarray(corners, np.int32)
         self._scene = _new_scene(_device)
         geometry = _new_geometry(_device, _TRIANGLES)
         for rows, kind, form in (

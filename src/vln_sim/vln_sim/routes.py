@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from vln_core.actions import LEFT, STOP
+from vln_core.actions import LEFT, STOP, UP
 from vln_core.episode import Episode, Leg
+from vln_core.errors import InputError
 from vln_core.frames import Pose
 from vln_sim.expert import Expert, Target
-from vln_sim.landmarks import Landmark
+from vln_sim.landmarks import Landmark, Mark, resemble
 from vln_sim.scene import Scene
 from vln_sim.town import share_out, town
-from vln_sim.wording import Stage, describe
+from vln_sim.wording import Describe, Stage, describe
 
 LEG_COUNTS = {1: 0.35, 2: 0.42, 3: 0.23}
 ALTITUDES = (12.0, 15.0, 18.0, 21.0, 24.0, 27.0)
@@ -24,11 +25,16 @@ LONGEST_DETOUR = 1.25
 PLAINLY_VISIBLE, VISIBLE = 0.8, 0.5
 SIGHT_RANGE = 180.0
 IN_VIEW = math.radians(38)  # either way; a 90° camera shows all of a landmark there
+ATTEMPTS = 1500  # then a leg fewer will do; a town never needs so many
+
+
+class NoRoute(InputError):
+    pass
 
 
 class Sighting(NamedTuple):
     number: int  # among the scene's landmarks
-    landmark: Landmark
+    landmark: Mark
     bearing: float
     distance: float
     visibility: float
@@ -44,7 +50,7 @@ def sightings(scene: Scene, pose: Pose) -> list[Sighting]:
     ]
 
 
-def decoys(target: Sighting, around: Sequence[Sighting]) -> list[Landmark]:
+def decoys(target: Sighting, around: Sequence[Sighting]) -> list[Mark]:
     """The other landmarks in the picture of a drone that faces the target."""
     return [
         other.landmark
@@ -57,13 +63,20 @@ def routes(seeds: range, count: int) -> Iterator[Episode]:
     return (route(town(seed), number) for seed, number in share_out(seeds, count))
 
 
-def route(scene: Scene, number: int, most_legs: int = max(LEG_COUNTS)) -> Episode:
+def route(
+    scene: Scene, number: int, most_legs: int = max(LEG_COUNTS), describe: Describe = describe
+) -> Episode:
     """The scene's route of that number, which is always the same one."""
     name = f"{scene.name}/{number}"
     random = Random(name)
     [count] = random.choices(list(LEG_COUNTS), list(LEG_COUNTS.values()))
-    while not (attempt := _attempt(scene, min(count, most_legs), random)):
-        pass
+    counts = range(min(count, most_legs), 0, -1) if scene.landmarks else ()
+    attempts = (_attempt(scene, legs, random) for legs in counts for _ in range(ATTEMPTS))
+    if not (attempt := next(filter(None, attempts), None)):
+        raise NoRoute(
+            f"{scene.name} has no route: name landmarks that can be seen from {SHORTEST_ROUTE:g} "
+            f"to {LONGEST_LEG:g} m away, {ALTITUDES[0]:g} m above the ground"
+        )
     stages, targets, poses = attempt
     instruction, spans = describe(stages, random)
     legs = [
@@ -88,13 +101,17 @@ def _attempt(
 ) -> tuple[list[Stage], list[Target], list[Pose]] | None:
     x, y = (round(random.uniform(-0.8, 0.8) * scene.reach, 2) for _ in "xy")
     poses = [Pose(x, y, random.choice(ALTITUDES[:4]), round(random.uniform(-math.pi, math.pi), 3))]
+    if (level := scene.level(x, y)) == math.inf:
+        return None
+    ground = UP.up * max(0, round(level / UP.up))
+    poses[0] = poses[0].moved(up=ground) if ground else poses[0]
     if not scene.is_open(poses[0].position):
         return None
     stages: list[Stage] = []
     targets: list[Target] = []
     for _ in range(count):
         here = poses[-1]
-        rises = [rise for rise in RISES if here.z + rise in ALTITUDES]
+        rises = [rise for rise in RISES if here.z + rise - ground in ALTITUDES]
         rise = random.choice(rises) if random.random() < RISE_SHARE else 0.0
         sighting = _choose(scene, here.moved(up=rise), targets, random)
         if not sighting:
@@ -112,7 +129,10 @@ def _attempt(
 
 
 def _choose(scene: Scene, pose: Pose, earlier: list[Target], random: Random) -> Sighting | None:
-    """A landmark in plain sight along a clear line, with a decoy in the same picture."""
+    """A landmark in plain sight along a clear line, with no namesake in sight.
+
+    In a town there is a decoy in the same picture. A site's user may have named too few for that.
+    """
     if earlier:
         least, most = 35, 130  # a later leg starts with a turn that is more than a correction
     else:
@@ -126,12 +146,15 @@ def _choose(scene: Scene, pose: Pose, earlier: list[Target], random: Random) -> 
             and least <= abs(math.degrees(sighting.bearing)) <= most
             and SHORTEST_LEG <= remaining <= LONGEST_LEG
             and all(sighting.landmark != target.landmark for target in earlier)
-            and (others := decoys(sighting, around))
+            and sum(each.landmark.name == sighting.landmark.name for each in around) == 1
+            and (
+                (others := decoys(sighting, around)) or not isinstance(sighting.landmark, Landmark)
+            )
         ):
             end = pose.moved(turn=sighting.bearing).moved(forward=remaining)
             if scene.contact(pose.position, end.position) is None:
                 plain.append(sighting)
-                if any(map(sighting.landmark.resembles, others)):
+                if any(resemble(sighting.landmark, other) for other in others):
                     confusable.append(sighting)
     return random.choice(confusable or plain) if plain else None
 

@@ -1,8 +1,8 @@
 """A world to fly in: its surfaces, what a drone would hit, and what it could see."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,14 +11,14 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from vln_core.frames import Floats, Matrix, Point
+from vln_core.frames import Floats, Matrix, Point, Pose
 from vln_core.rasters import Raster
-from vln_core.view import Pixels
-from vln_sim.landmarks import Landmark
+from vln_core.view import Pixels, View
+from vln_sim.landmarks import Mark
 from vln_sim.objects import GroundObject
-from vln_sim.rays import MISS, Indices, RayCaster
+from vln_sim.rays import Indices, RayCaster
 
-PLAIN, WINDOWS, GROUND = range(3)  # how a surface is patterned
+SKY_DEPTH = 65504.0  # the largest float16, which AirSim's depth passes through
 DRONE_RADIUS = 0.6
 CLEARANCE = 3  # metres that a careful pilot keeps from everything
 SIGHT_LINES = 16  # rays per landmark in a visibility test
@@ -33,14 +33,20 @@ _ACROSS, _NO_LENGTH = np.array(_RINGS).T.copy(), 1e-6
 _LEAD = np.sqrt(np.maximum(DRONE_RADIUS**2 - (_ACROSS**2).sum(axis=0), 0))
 
 
-class Surfaces(NamedTuple):
-    """One row per triangle."""
+class Hits(NamedTuple):
+    """A camera's rays, in the order that they were cast."""
 
-    triangles: Floats
-    colours: Floats  # already lit
-    tangents: Floats  # the horizontal direction along a wall
-    patterns: Indices
-    instances: Indices  # 1 + the landmark's index; other objects follow; the ground is 0
+    pixels: Indices
+    origin: Floats
+    directions: Floats
+    distances: Floats
+    triangles: Indices
+
+
+class Picture(NamedTuple):
+    rgb: Pixels
+    depth: Floats  # along the optical axis
+    instances: Indices  # 1 + the landmark's index; other things follow; the ground 0, the sky -1
 
 
 class Weather(NamedTuple):
@@ -53,20 +59,32 @@ class Weather(NamedTuple):
 class Scene:
     name: str
     reach: int  # it spans ±reach metres in x and y
-    surfaces: Surfaces
-    ground: Pixels  # a picture of that span, rows going north
     weather: Weather
-    landmarks: list[Landmark]
-    objects: Sequence[GroundObject] = ()  # their instances are the last ones
+    landmarks: Sequence[Mark]
+    objects: Sequence[GroundObject]
+    # Paints over a picture with another simulator's.
+    window: Callable[[Pixels, Pose, View, float], None] | None = field(default=None, init=False)
 
-    @cached_property
-    def object_instances(self) -> range:
-        last = int(self.surfaces.instances[-1])
-        return range(last + 1 - len(self.objects), last + 1)
-
-    @cached_property
+    @property
     def rays(self) -> RayCaster:
-        return RayCaster(self.surfaces.triangles)
+        raise NotImplementedError
+
+    @property
+    def heights(self) -> Raster:
+        """The highest surface in each square metre."""
+        raise NotImplementedError
+
+    def shade(self, hits: Hits, weather: Weather, pixel: float) -> Picture:
+        """With its pixels in one row. `pixel` is the angle that each spans."""
+        raise NotImplementedError
+
+    def visibility(self, position: Point) -> NDArray[np.float64]:
+        """The share of each landmark's upper part that nothing else hides from `position`."""
+        raise NotImplementedError
+
+    def level(self, x: float, y: float) -> float:
+        """The ground's altitude, and infinity where it is not known."""
+        return 0.0
 
     def contact(self, start: Point, end: Point) -> Point | None:
         """Where the drone first touches something on a straight flight, if it does."""
@@ -89,20 +107,6 @@ class Scene:
         return _free_runs(self.rays.cast(origins, directions)[0], lengths)
 
     @cached_property
-    def heights(self) -> Raster:
-        """The highest surface in each square metre."""
-        top = float(self.surfaces.triangles[..., 2].max()) + 1
-        north, east = np.mgrid[-self.reach : self.reach, -self.reach : self.reach] + 0.5
-        origins = np.stack([east.ravel(), north.ravel(), np.full(east.size, top)])
-        distances, _ = self.rays.cast(origins, np.array([[0], [0], [-1]]))
-        heights = np.maximum(top - distances.reshape(east.shape), 0)
-        # A spire's tip can slip between the rays, but it is one of the vertices.
-        vertices = self.surfaces.triangles.reshape(-1, 3)
-        x, y, z = vertices[(abs(vertices[:, :2]) < self.reach - 1).all(axis=1)].T
-        np.maximum.at(heights, ((y + self.reach).astype(int), (x + self.reach).astype(int)), z)
-        return Raster(heights, -self.reach, -self.reach, 1.0)
-
-    @cached_property
     def safe_altitudes(self) -> Floats:
         """For each square metre, the lowest altitude that keeps `CLEARANCE` from everything."""
         disc = np.hypot(*np.mgrid[-CLEARANCE : CLEARANCE + 1, -CLEARANCE : CLEARANCE + 1])
@@ -117,25 +121,23 @@ class Scene:
         inside = max(abs(x), abs(y)) < self.reach
         return inside and bool(z >= self.safe_altitudes[int(y + self.reach), int(x + self.reach)])
 
-    def visibility(self, position: Point) -> NDArray[np.float64]:
-        """The share of each landmark's upper part that nothing else hides from `position`."""
-        origin = np.array(position)[:, None]
-        _, triangles = self.rays.cast(origin, self._sight_points - origin)
-        seen = np.where(triangles == MISS, 0, self.surfaces.instances[triangles])
-        own = 1 + np.arange(len(self.landmarks))[:, None]
-        shares: NDArray[np.float64] = (seen.reshape(-1, SIGHT_LINES) == own).mean(axis=1)
-        return shares
 
-    @cached_property
-    def _sight_points(self) -> Floats:
-        points = []
-        for instance in range(1, len(self.landmarks) + 1):
-            triangles = self.surfaces.triangles[self.surfaces.instances == instance]
-            # Three points within each face, so that even a pyramid's four faces give enough.
-            inner = ((triangles + triangles.mean(axis=1, keepdims=True)) / 2).reshape(-1, 3)
-            upper = inner[inner[:, 2] > 0.35 * triangles[..., 2].max()]
-            points.append(upper[np.linspace(0, len(upper) - 1, SIGHT_LINES).astype(int)])
-        return np.concatenate(points).T
+def tops(rays: RayCaster, vertices: Floats, reach: int) -> Floats:
+    """The highest surface in each square metre, with rows going north; -inf where there is none."""
+    top = float(vertices[:, 2].max()) + 1
+    north, east = np.mgrid[-reach:reach, -reach:reach].astype(np.float32) + 0.5
+    origins = np.stack([east.ravel(), north.ravel(), np.full(east.size, top, np.float32)])
+    heights = top - rays.cast(origins, np.array([[0], [0], [-1]]))[0].reshape(east.shape)
+    # A spire's tip can slip between the rays, but it is one of the vertices.
+    x, y, z = vertices[(abs(vertices[:, :2]) < reach - 1).all(axis=1)].T
+    np.maximum.at(heights, ((y + reach).astype(int), (x + reach).astype(int)), z)
+    return heights
+
+
+@njit(cache=True, nogil=True, fastmath=True, inline="always")
+def misted(rgb: Pixels, pixel: int, colour: Point, mist: float, horizon: Floats) -> None:
+    for channel in range(3):
+        rgb[pixel, channel] = colour[channel] + mist * (horizon[channel] - colour[channel])
 
 
 @njit(cache=True, nogil=True)

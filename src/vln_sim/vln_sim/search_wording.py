@@ -44,7 +44,8 @@ def appearance(thing: GroundObject, random: Random) -> str:
 
 
 def target(thing: GroundObject, random: Random) -> str:
-    assert thing.beside
+    if not thing.beside:
+        return appearance(thing, random)
     beside = wording.choose(_BESIDE, random)
     return f"{appearance(thing, random)} {beside} the {wording.name(thing.beside, random)}"
 

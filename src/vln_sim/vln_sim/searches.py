@@ -12,6 +12,7 @@ from vln_core.episode import Episode, Search
 from vln_core.frames import Matrix, Point, Pose
 from vln_sim import search_wording
 from vln_sim.objects import HELD_OUT, GroundObject
+from vln_sim.routes import ATTEMPTS, NoRoute
 from vln_sim.scene import Scene
 from vln_sim.town import search_town, share_out
 
@@ -33,12 +34,16 @@ def search(scene: Scene, number: int) -> Episode:
     """The scene's search of that number, which is always the same one."""
     name = f"{scene.name}/{number}"
     random = Random(name)
-    while True:
+    for _ in range(ATTEMPTS if describable(scene) else 0):
         thing = random.choice(describable(scene))
         start = Pose(thing.x, thing.y, LOW_ALTITUDE, random.uniform(-math.pi, math.pi))
         start = start.moved(forward=-random.uniform(NEAREST, FARTHEST))
-        if scene.is_open(start.position) and (low := _low_path(scene, start, thing)) is not None:
+        if not (scene.is_open(start.position) and abs(scene.level(*start[:2])) < LOW_ALTITUDE / 2):
+            continue
+        if (low := _low_path(scene, start, thing)) is not None:
             break
+    else:
+        raise NoRoute(f"{scene.name} has no search: it needs {NEAREST:g} m of open, level ground")
     # Rounding to five degrees is part of the error.
     error = random.uniform(-1, 1) * (BEARING_ERROR - 2.5)
     degrees = _compass(start.yaw - math.radians(error))
@@ -65,21 +70,19 @@ def suggestions(scene: Scene, start: Pose, count: int = 8) -> list[str]:
         each for each in describable(scene) if NEAREST < start.range(each.x, each.y) < FARTHEST
     ]
     return [
-        f"Find the {thing.name} beside the {thing.beside.name}, on a bearing of "
-        f"{_compass(start.yaw + start.bearing(thing.x, thing.y))} degrees."
+        f"Find the {thing.name}{f' beside the {thing.beside.name}' if thing.beside else ''}, "
+        f"on a bearing of {_compass(start.yaw + start.bearing(thing.x, thing.y))} degrees."
         for thing in things[:count]
-        if thing.beside
     ]
 
 
 @lru_cache(maxsize=32)
 def describable(scene: Scene) -> list[GroundObject]:
-    """The objects that their appearance and surroundings single out."""
+    """The objects that their appearance singles out; in a town, with their landmark."""
     return [
         thing
-        for thing in scene.objects
-        if thing.beside
-        and not any(
+        for thing in [each for each in scene.objects if each.beside] or scene.objects
+        if not any(
             other is not thing
             and (other.kind, other.colour) == (thing.kind, thing.colour)
             and math.hypot(other.x - thing.x, other.y - thing.y) < TWIN_SPACING

@@ -1,4 +1,4 @@
-"""A town with its drones in it, served over AirSim's RPC."""
+"""A scene with its drones in it, served over AirSim's RPC."""
 
 import time
 
@@ -9,11 +9,9 @@ from vln_sim.airsim_api import AirSimApi
 from vln_sim.clock import PausableClock
 from vln_sim.dynamics import respond
 from vln_sim.multirotor_api import MultirotorApi
-from vln_sim.routes import route
-from vln_sim.searches import search
+from vln_sim.scenes import staged
 from vln_sim.server import Server
 from vln_sim.surroundings import surroundings
-from vln_sim.town import search_town, town
 from vln_sim.world import World
 from vln_vehicle.airsim.wire import DIALECTS
 from vln_vehicle.embedded import SimSettings, listen
@@ -24,8 +22,7 @@ class Service(Server):
     def __init__(self, settings: SimSettings, bus: Bus | None = None) -> None:
         """A drone with a stand-in is reached on `bus` alone."""
         routes = settings.kind == "route"
-        scene = town(settings.town) if routes else search_town(settings.town)
-        self.episode = route(scene, settings.episode) if routes else search(scene, settings.episode)
+        scene, self.episode = staged(settings, settings.kind)
         self._around = (
             ["Around the drone:", *surroundings(scene, self.episode.start)] if routes else []
         )
@@ -53,4 +50,5 @@ class Service(Server):
         wrappers = [each.link.wrapper for each in self.world.stand_ins.values()]
         where = ", ".join(dict.fromkeys([f"{LOOPBACK}:{self.port}", *wrappers]))
         heading = f"serving {self.episode.scene} at {where}"
-        return "\n".join([heading, *self._around, f"for example: {self.episode.instruction}"])
+        example = [f"for example: {self.episode.instruction}"] * bool(self.episode.instruction)
+        return "\n".join([heading, *self._around, *example])

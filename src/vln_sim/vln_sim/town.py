@@ -18,9 +18,10 @@ from vln_core.view import Pixels
 from vln_sim import streets
 from vln_sim.landmarks import COLOURS, KINDS, SIZES, Landmark
 from vln_sim.objects import HELD_OUT, OBJECTS, GroundObject
-from vln_sim.scene import GROUND, PLAIN, WINDOWS, Scene, Surfaces, Weather
+from vln_sim.scene import Weather
 from vln_sim.shapes import Solid, box, gable, lathe, normals, placed
 from vln_sim.streets import Points
+from vln_sim.townscape import GROUND, PLAIN, WINDOWS, Surfaces, Town
 
 FIRST_UNSEEN = 1_000_000  # lower seeds are for training and tuning
 LAST_SEED = 2**32 - 1
@@ -79,22 +80,22 @@ def seed_of(scene: str) -> int:
     return int(match[1])
 
 
-def town_of(scene: str) -> Scene:
+def town_of(scene: str) -> Town:
     return (search_town if scene.startswith("search") else town)(seed_of(scene))
 
 
 @lru_cache(maxsize=32)
-def town(seed: int) -> Scene:
+def town(seed: int) -> Town:
     return _build(seed, with_objects=False)
 
 
 @lru_cache(maxsize=32)
-def search_town(seed: int) -> Scene:
+def search_town(seed: int) -> Town:
     """A town with vehicles and other things to find, most of them beside its landmarks."""
     return _build(seed, with_objects=True)
 
 
-def _build(seed: int, with_objects: bool) -> Scene:
+def _build(seed: int, with_objects: bool) -> Town:
     if not 0 <= seed <= LAST_SEED:
         raise InputError(f"a town's seed lies between 0 and {LAST_SEED}, not {seed}")
     random = RandomState(seed)
@@ -116,7 +117,7 @@ def _build(seed: int, with_objects: bool) -> Scene:
     ground = _paint_ground(random, plan, things, terrain * light, sun)
     surfaces = _surfaces([land, *things], sun, light)
     name = f"{'search-' * with_objects}town-{seed}"
-    return Scene(name, REACH, surfaces, ground, weather, landmarks, objects)
+    return Town(name, REACH, weather, landmarks, objects, surfaces, ground)
 
 
 def _landmarks(random: RandomState, plots: _Plots) -> list[Landmark]:

@@ -4,8 +4,8 @@ from vln_core.frames import Point, Pose, rotation_of
 from vln_core.messages import Motion
 from vln_core.mission import Command, MoveTo
 from vln_core.view import Shot, View
-from vln_sim.render import Picture, render
-from vln_sim.scene import Scene
+from vln_sim.render import render
+from vln_sim.scene import Picture, Scene
 
 
 class SimVehicle:

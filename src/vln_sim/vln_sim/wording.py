@@ -4,23 +4,37 @@ A phrase holds choices as `(one|another|)`, and slots as `{name}`.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import permutations
 from random import Random
 from typing import NamedTuple
 
-from vln_sim.landmarks import Landmark
+from vln_core.sites import Place
+from vln_sim.landmarks import Mark
 
 
 class Stage(NamedTuple):
     """One leg, as a person would think of it."""
 
-    landmark: Landmark
+    landmark: Mark
     turns: int  # of 30° to the left; negative to the right
     rise: float
     in_view: bool  # before turning
 
+    @property
+    def sharpness(self) -> int:
+        """0 is no turn, 1 a slight one, 2 a plain one, 4 a sharp one, and 5 turns round."""
+        return {3: 2, 6: 5}.get(abs(self.turns), abs(self.turns))
 
-_KINDS = {
+    @property
+    def side(self) -> str:
+        return "left" if self.turns > 0 else "right"
+
+
+Describe = Callable[[list[Stage], Random], tuple[str, list[tuple[int, int]]]]
+
+
+KIND_WORDS = {
     "arch": "(arch|arch|archway|gate|gateway|triumphal arch)",
     "castle": "(castle|castle|fortress|fort|citadel|palace)",
     "church": "(church|church|chapel|cathedral|steeple)",
@@ -148,9 +162,11 @@ _AND = "( and| and| and|, then|,|, and| and then)"
 _CLOSINGS = "(.|.|.|.|.|.|.|.|!|||(, please.|. thanks!|. thank you.))"
 _BREAK = "(.|.|.|,|,|;)"
 
-NAMING = [*_KINDS.values(), *COLOUR_WORDS.values(), *_SIZES.values(), *_NAMES]
+NAMING = [*KIND_WORDS.values(), *COLOUR_WORDS.values(), *_SIZES.values(), *_NAMES]
 
-_MARK = "\0"  # brackets each landmark's name while the text is being put together
+MARK = "\0"  # brackets each landmark's name while the text is being put together
+# Users' names hide these characters until the choices have been made.
+_HIDDEN, _PLAIN = (str.maketrans(*pair) for pair in permutations(["()|", "\1\2\3"]))
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _SLOT = re.compile(r"\{\w+\}")
 
@@ -162,25 +178,37 @@ def describe(stages: Sequence[Stage], random: Random) -> tuple[str, list[tuple[i
         last = number == len(stages) - 1
         if number:
             link = random.choice([_NEXT, _NEXT, _AT_LAST if last else _NEXT, _ON_REACHING])
-            before = stages[number - 1].landmark
-            previous = f"({COLOUR_WORDS[before.colour]} |){_KINDS[before.kind]}"
+            previous = briefly(stages[number - 1].landmark)
             text += f"{_BREAK} {link.format(previous=previous)} "
         text += _leg(stage, last, random)
-    text += _CLOSINGS
-    pieces = typed(choose(text, random), random).split(_MARK)
+    return finished(text + _CLOSINGS, random)
+
+
+def finished(text: str, random: Random) -> tuple[str, list[tuple[int, int]]]:
+    pieces = typed(choose(text, random), random).translate(_PLAIN).split(MARK)
     ends = [len("".join(pieces[: count + 1])) for count in range(len(pieces) - 1)]
     return "".join(pieces), list(zip(ends[::2], ends[1::2], strict=True))
 
 
-def name(landmark: Landmark, random: Random) -> str:
+def name(landmark: Mark, random: Random) -> str:
     """One of the ways to name a landmark."""
-    words = {"colour": COLOUR_WORDS[landmark.colour], "kind": _KINDS[landmark.kind]}
+    if isinstance(landmark, Place):
+        return choose(briefly(landmark), random)
+    words = {"colour": COLOUR_WORDS[landmark.colour], "kind": KIND_WORDS[landmark.kind]}
     return choose(random.choice(_NAMES).format(size=_SIZES[landmark.size], **words), random)
+
+
+def briefly(landmark: Mark) -> str:
+    """The choices for naming it again."""
+    if isinstance(landmark, Place):
+        names = (each.translate(_HIDDEN) for each in (landmark.name, *landmark.also))
+        return f"({'|'.join(names)})"
+    return f"({COLOUR_WORDS[landmark.colour]} |){KIND_WORDS[landmark.kind]}"
 
 
 def vocabulary() -> list[str]:
     """Every word that an instruction can hold, in lower case."""
-    tables = [_KINDS, _FEATURES, COLOUR_WORDS, _SIZES, _TURNS, _WHERE]
+    tables = [KIND_WORDS, _FEATURES, COLOUR_WORDS, _SIZES, _TURNS, _WHERE]
     phrases = [
         *(phrase for table in tables for phrase in table.values()),  # type: ignore[attr-defined]
         *_NAMES, *_TRAVEL, *_ENDINGS, *_POINTING, _DETAIL, _UP, _DOWN, _A_LITTLE, _OPENINGS,
@@ -194,8 +222,7 @@ def words_in(phrases: Sequence[str]) -> list[str]:
 
 
 def _leg(stage: Stage, last: bool, random: Random) -> str:
-    sharpness = {3: 2, 6: 5}.get(abs(stage.turns), abs(stage.turns))
-    side = "left" if stage.turns > 0 else "right"
+    sharpness, side = stage.sharpness, stage.side
     place = _place(stage.landmark, random)
     steps = []
     if stage.rise:
@@ -217,9 +244,11 @@ def _leg(stage: Stage, last: bool, random: Random) -> str:
     return f"{_AND} ".join(steps) + ending
 
 
-def _place(landmark: Landmark, random: Random) -> str:
-    detail = _DETAIL.format(feature=_FEATURES[landmark.kind]) if random.random() < 0.12 else ""
-    return f"({'the |' * 12}a |that |){_MARK}{name(landmark, random)}{_MARK}{detail}"
+def _place(landmark: Mark, random: Random) -> str:
+    detail = ""
+    if random.random() < 0.12 and not isinstance(landmark, Place):
+        detail = _DETAIL.format(feature=_FEATURES[landmark.kind])
+    return f"({'the |' * 12}a |that |){MARK}{name(landmark, random)}{MARK}{detail}"
 
 
 def choose(text: str, random: Random) -> str:
@@ -230,7 +259,7 @@ def choose(text: str, random: Random) -> str:
 
 def typed(text: str, random: Random) -> str:
     """The text as one writer would type it."""
-    text = re.sub(rf"\ba (?={_MARK}[aeio])", "an ", text)
+    text = re.sub(rf"\ba (?={MARK}[aeio])", "an ", text)
     habit = random.random()
     if habit < 0.2:
         return re.sub(r"[.,;!]", "", text) if habit < 0.1 else text

@@ -8,7 +8,7 @@ import typer
 
 from vln_core.errors import InputError, NodeError, VehicleError, missing_extra
 from vln_core.processes import keep_freed_memory
-from vln_tools.commands import data, debugging, deploying, flying, learning
+from vln_tools.commands import data, debugging, deploying, flying, learning, sites
 
 app = typer.Typer(
     help="Language-guided drone flight on ROS 2.",
@@ -17,8 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in flying, learning, deploying, debugging:
+for group in flying, sites, learning, deploying, debugging:
     app.registered_commands += group.app.registered_commands
+app.add_typer(sites.scene_app, name="scene", help="Bring your own site.", no_args_is_help=True)
 app.add_typer(
     data.app, name="data", help="Check, render or sample a dataset.", no_args_is_help=True
 )

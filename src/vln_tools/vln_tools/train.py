@@ -1,12 +1,14 @@
 """`vln train`."""
 
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress, TaskID
 
+from vln_core.episode import Episode
 from vln_core.errors import InputError, unknown
 from vln_core.resources import share
 from vln_tools.output import Result, folder_for, note
@@ -61,10 +63,22 @@ def run(
     if dataset:
         dataset.require("route" if model == "lightvln" else "search")
     given = list(dataset.episodes()) if dataset and not dataset.layout.protocol else []
-    out, leads = folder_for("train", out, force=True), not int(os.environ.get("RANK", 0))
+    if model == "pilot" and given and given[0].site:
+        raise InputError("the pilot learns from a town's labels or from HaL-13k, and not in a site")
+    out, leads = folder_for("train", out, force=True), _leads()
     if leads:
         note(f"training in {out}; to resume, run the same command with --out {out}")
-    console = Console(stderr=True)
+    checkpoint = teach(model, recipe, out, start, given, None if given else dataset, **sources)
+    if not leads:
+        raise SystemExit
+    return {"checkpoint": str(checkpoint)}, f"checkpoint: {checkpoint}"
+
+
+def teach(
+    model: str, recipe: Recipe, out: Path, start: str | None, episodes: Sequence[Episode],
+    dataset: Dataset | None = None, **sources: Path | None,
+) -> Path:  # fmt: skip
+    console, leads = Console(stderr=True), _leads()
     bars: dict[str, TaskID] = {}
     with Progress(console=console, disable=not (leads and console.is_terminal)) as progress:
 
@@ -76,8 +90,8 @@ def run(
                 summary = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
                 note(f"{stage} {done}/{steps}  {summary}")
 
-        foreign = None if given else dataset
-        checkpoint = run_of(model)(recipe, out, start, given, report, foreign, **sources).train()
-    if not leads:
-        raise SystemExit
-    return {"checkpoint": str(checkpoint)}, f"checkpoint: {checkpoint}"
+        return run_of(model)(recipe, out, start, episodes, report, dataset, **sources).train()
+
+
+def _leads() -> bool:
+    return not int(os.environ.get("RANK", 0))

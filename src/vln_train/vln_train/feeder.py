@@ -15,8 +15,9 @@ from torch import nn
 
 from vln_core.episode import Episode
 from vln_core.processes import die_with_parent, keep_freed_memory
-from vln_sim.scene import Scene
-from vln_sim.town import town, town_of
+from vln_sim.scenes import scene_of
+from vln_sim.town import town
+from vln_sim.townscape import Town
 from vln_train.loop import changing
 from vln_train.team import Update
 
@@ -51,11 +52,11 @@ class Collector:
         micro = self.stage.micro_batch
         return [min(micro, self.size - start) for start in range(0, self.size, micro)]
 
-    def scene(self, steps: range, random: Random, build: Callable[[int], Scene] = town) -> Scene:
+    def scene(self, steps: range, random: Random, build: Callable[[int], Town] = town) -> Any:
         place = steps.start // self.ROUND + random.randrange(TOWNS_AT_ONCE)
         if self.episodes:
-            scenes = list(self.episodes_by_scene)
-            return town_of(scenes[place % len(scenes)])
+            scenes = list(self.episodes_by_scene.values())
+            return scene_of(scenes[place % len(scenes)][0])
         return build((Random(self.seed).randrange(self.towns) + place) % self.towns)
 
 

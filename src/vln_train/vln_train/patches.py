@@ -5,7 +5,7 @@ from numba import njit
 
 from vln_core.frames import Floats
 from vln_sim.rays import Indices
-from vln_sim.render import Picture
+from vln_sim.scene import Picture
 
 FARTHEST = 200.0  # labels stop here, where even a landmark is a few pixels
 

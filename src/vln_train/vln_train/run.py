@@ -96,7 +96,8 @@ class Run:
         """Do whatever `out` does not hold yet, and return the last stage's checkpoint."""
         self.check()
         for episode in self.episodes:
-            seed_of(episode.scene)
+            if not episode.site:
+                seed_of(episode.scene)
             self.refuse_unseen(episode)
         latest = self.start and str(self.CHECKPOINT(self.start).folder)
         keep_freed_memory()
@@ -115,7 +116,8 @@ class Run:
         return final
 
     def refuse_unseen(self, episode: Episode) -> None:
-        if (town := _TOWN.search(episode.scene)) and int(town[1]) >= FIRST_UNSEEN:
+        town = None if episode.site else _TOWN.search(episode.scene)
+        if town and int(town[1]) >= FIRST_UNSEEN:
             raise InputError(
                 f"episode {episode.id} is in an unseen town; train on seeds below {FIRST_UNSEEN}"
             )
@@ -206,7 +208,8 @@ class Run:
             model, tokenizer = self.fresh_model()
         with ExitStack() as cleanup:
             model.train().to(self.accelerator.device)
-            steps, samples = self.teach(Lesson(stage, model, tokenizer, opened, folder, cleanup))
+            lesson = Lesson(stage, model, tokenizer, opened, folder, cleanup)
+            steps, samples = self.teach(lesson)
         tuning.merge_lora(model)
         settings = stage.model_dump(mode="json") | {"seed": self.recipe.seed}
         done = Training(
@@ -215,7 +218,7 @@ class Run:
         if self.accelerator.is_main_process:
             training = (*(opened.card.training if opened else ()), done)
             card = Card[self.CHECKPOINT.CONFIG](version=1, model=model.config, training=training)  # type: ignore[name-defined]
-            checkpoint.save(folder / "checkpoint", card, model, tokenizer)
+            checkpoint.save(folder / "checkpoint", card, model, lesson.tokenizer)
             shutil.rmtree(folder / SCRATCH, ignore_errors=True)
         self.accelerator.wait_for_everyone()
         self.accelerator.free_memory()
@@ -224,8 +227,7 @@ class Run:
         """What the card says that the model was trained on."""
         if self.dataset:
             return f"{self.dataset.layout.name}: {self.dataset.path.name}, {self.fingerprint[:16]}"
-        return (
-            f"{len(self.episodes)} episodes"
-            if self.episodes
-            else f"towns 0-{self.recipe.towns - 1}"
-        )
+        if not self.episodes:
+            return f"towns 0-{self.recipe.towns - 1}"
+        first = self.episodes[0]
+        return f"{len(self.episodes)} episodes" + f" in {first.scene}" * bool(first.site)

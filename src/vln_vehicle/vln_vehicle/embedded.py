@@ -1,9 +1,10 @@
 """What a graph needs to start the embedded simulator without importing it."""
 
 import socket
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from vln_core.config import Config
 from vln_core.errors import InputError
@@ -15,11 +16,17 @@ REHEARSAL_FIELD = 400.0  # half the side of a rehearsal's fence, unless the user
 DJI_FOV = 100.0  # of the stand-in's forward camera, on routes
 
 
+def _absolute(folder: str) -> str:
+    return folder and str(Path(folder).expanduser().absolute())
+
+
 class TownSettings(Config):
     town: int = Field(default=1_000_000, ge=0, lt=2**32)
     """The embedded town's seed. Those from 1000000 up were never trained on."""
+    scene: Annotated[str, AfterValidator(_absolute)] = ""
+    """A folder from `vln scene import`, in the town's place."""
     episode: int = Field(default=0, ge=0, lt=2**63)
-    """Start where this episode of the town does."""
+    """Start where this episode of the town or the scene does."""
     dialect: Literal["airsim", "colosseum", "cosys"] = "airsim"
     """The fork that the embedded simulator imitates over RPC."""
     grounded: bool = False

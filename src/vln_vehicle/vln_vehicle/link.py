@@ -1,14 +1,17 @@
 """How a node reaches its vehicle."""
 
-from typing import Literal
+import re
+from typing import Any, Literal
 
 from pydantic import Field
 
 from vln_core.config import Config
+from vln_core.errors import InputError
 
 DEFAULT_PORT = 41451
 LOOPBACK = "127.0.0.1"  # AirSim's RPC has no authentication
 AIRSIM_ORIGIN = [47.641468, -122.140165, 122.0]  # its default OriginGeopoint
+_ADDRESS = re.compile(r"(?:([\w.-]+):)?(\d{1,5})|([\w.-]*[A-Za-z.][\w.-]*)")
 
 
 class Link(Config):
@@ -47,3 +50,12 @@ class Link(Config):
 
 class Linked(Config):
     link: Link = Link()
+
+
+def link_to(address: str, source: str, **rest: Any) -> Link:
+    """To the AirSim at HOST:PORT, of which either may be left out."""
+    match = _ADDRESS.fullmatch(address)
+    if not match or not 0 < (port := int(match[2] or DEFAULT_PORT)) < 2**16:
+        raise InputError(f"{source}: '{address}' should be HOST:PORT")
+    host = (match[1] or match[3] or LOOPBACK).replace("localhost", LOOPBACK)
+    return Link(host=host, port=port, **rest)

@@ -216,6 +216,8 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
             raise InputError(
                 f"{' and '.join(sorted(kinds))} share no world, except with rehearsal:=true"
             )
+        if self.scene and not self.simulated:
+            raise InputError("scene:= is for the embedded simulator: vehicle:=sim, or a rehearsal")
         if self.simulated and self.host not in (LOOPBACK, "localhost"):
             raise InputError(f"host:={self.host} needs vehicle:=airsim, and no rehearsal")
         if self.has_aircraft and not (self.origin or self.rehearsal):

@@ -27,7 +27,8 @@ class Step(nn.Module):
         """The results, in one tensor so that a GPU is waited for only once, and the new history."""
         split = len(Instruction._fields)
         instruction, history = Instruction(*state[:split]), History(*state[split:])
-        action, output, history = self.model(frames, instruction, history, taken)
+        action, output, after = self.model(frames, instruction, history, taken)
         logits = output.logits, output.patch_scores, output.word_scores
         scores = (each.float().softmax(dim=-1) for each in logits)
-        return torch.cat([action[:, None].float(), *scores], dim=1), *history
+        arrival = self.model.has_arrived(output, history)
+        return torch.cat([action[:, None].float(), *scores, arrival], dim=1), *after

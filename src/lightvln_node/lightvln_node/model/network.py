@@ -14,6 +14,7 @@ from lightvln_node.model.aggregation import (
     build_aggregation,
     pool,
 )
+from lightvln_node.model.arrival import build_arrival, evidence
 from lightvln_node.model.decoder import Decoder
 from lightvln_node.model.encoders import build_encoder
 from lightvln_node.model.memory import History, Memory
@@ -76,6 +77,7 @@ class LightVLN(nn.Module):
             nn.GELU(),
             nn.Linear(width, len(self.actions)),
         )
+        self.arrival = build_arrival(width) if config.arrival else None
         undoes = [
             [a != b and a[2:] == tuple(-amount for amount in b[2:]) for b in self.actions]
             for a in self.actions
@@ -145,6 +147,12 @@ class LightVLN(nn.Module):
         first, second, third = history.actions[:, -3:].unbind(dim=1)
         dithering = (first >= 0) & (first == third) & self.undoes[second, third]
         return logits.masked_fill(dithering[:, None] & self.undoes[third], -torch.inf)
+
+    def has_arrived(self, output: Output, history: History) -> Tensor:
+        """batch × 1: the chance that a stop would be at the goal."""
+        if not self.arrival:
+            return torch.ones_like(output.logits[:, :1])
+        return self.arrival(evidence(output.hidden, output.patch_scores, history)).sigmoid()
 
     def remember(self, history: History, features: Tensor, action: Tensor) -> History:
         return self.memory.append(history, features, action) if self.config.memory else history

@@ -13,6 +13,7 @@ from vln_core.layers import Convolution
 from vln_core.packed import PackedConvolution, PackedLinear
 from vln_core.quantised import FORMATS, QuantisedLinear, RoughGELU
 
+_HEADS = "head.", "arrival."
 _FUSED_MULTIPLY_ADD = {"cpp.enable_floating_point_contract_flag": "fast"}
 
 
@@ -55,9 +56,9 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
 
 
 def set_precision(model: LightVLN, dtype: torch.dtype) -> None:
-    """The head, whose near-ties must stay apart, and the pixels' statistics keep float32."""
+    """The heads, whose near-ties must stay apart, and the pixels' statistics keep float32."""
     for name, parameter in model.eval().requires_grad_(False).named_parameters():
-        parameter.data = parameter.data.to(torch.float32 if name.startswith("head.") else dtype)
+        parameter.data = parameter.data.to(torch.float32 if name.startswith(_HEADS) else dtype)
     for norm in model.modules():
         if isinstance(norm, nn.BatchNorm2d):
             norm.to(dtype)

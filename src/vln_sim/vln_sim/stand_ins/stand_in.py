@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from vln_core.bus import Bus, Fields
 from vln_core.frames import Floats, Point, Pose, rotation_of
 from vln_sim.multirotor import SimMultirotor
-from vln_sim.render import Picture, render
+from vln_sim.render import render
+from vln_sim.scene import Picture
 from vln_vehicle.link import Link
 from vln_vehicle.wrappers.sensors import FLOAT32
 

@@ -15,8 +15,8 @@ from vln_core.messages import Progress
 from vln_core.processes import die_with_parent, keep_freed_memory
 from vln_core.view import View
 from vln_sim.airsim_api import AirSimApi
-from vln_sim.render import Picture
 from vln_sim.routes import route
+from vln_sim.scene import Picture
 from vln_sim.server import Calls, Server
 from vln_sim.town import FIRST_UNSEEN, town
 from vln_sim.vehicle import SimVehicle

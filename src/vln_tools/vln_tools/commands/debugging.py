@@ -16,6 +16,7 @@ from vln_tools.commands.options import (
     Namespace,
     Preset,
     System,
+    Topic,
 )
 
 app = typer.Typer()
@@ -34,7 +35,7 @@ def replay(
         list[str] | None, Option("--set", metavar="NAME:=VALUE", help="Change a parameter.")
     ] = None,
     mapper: Annotated[bool, Option("--map", help="Run the mapper over its pictures.")] = False,
-    topic: Annotated[list[str] | None, Option(help="Which to read, if several fit.")] = None,
+    topic: Topic = None,
     every: Annotated[float, Option(min=0, help="Seconds between pictures, in others' bags.")] = 1,
     out: Annotated[Path | None, Option(help="For --map; by default, in runs/.")] = None,
     force: Force = False,

@@ -20,6 +20,7 @@ from vln_tools.commands.options import (
     Kind,
     Namespace,
     Network,
+    Scene,
     Settings,
     System,
     Town,
@@ -33,6 +34,7 @@ app = typer.Typer()
 def demo(
     system: Annotated[System, Argument()] = "lightvln",
     town: Town = 1_000_000,
+    scene: Scene = None,
     episode: Episode = 0,
     instruction: Annotated[
         str | None, Option(help="Fly this instead of the episode's own.")
@@ -48,7 +50,8 @@ def demo(
     from vln_tools import output
 
     demo = import_module(f"vln_tools.demo.{KINDS[system]}")
-    arguments = {"town": town, "episode": episode} | launch_arguments(system, checkpoint, settings)
+    arguments = {"town": town, "scene": str(scene or ""), "episode": episode}
+    arguments |= launch_arguments(system, checkpoint, settings)
     folder = output.folder_for("demo", out, force)
     result = demo.look(arguments, folder) if look else demo.fly(arguments, instruction, folder)
     output.show(result, json)
@@ -166,6 +169,7 @@ def doctor(
 def sim(
     kind: Annotated[Kind, Argument(help="One drone for routes, or two for searches.")] = "route",
     town: Town = 1_000_000,
+    scene: Scene = None,
     episode: Episode = 0,
     port: Annotated[int, Option(help="0 takes any free one.")] = 41451,
     resolution: Annotated[str, Option(help="The camera's WIDTHxHEIGHT.")] = "224x224",
@@ -183,6 +187,7 @@ def sim(
     from vln_vehicle.embedded import SimSettings
 
     world = {"kind": kind, "town": town, "episode": episode, "resolution": resolution}
+    world["scene"] = str(scene or "")
     if like:
         from vln_tools.evaluate.simulators import embedded
         from vln_train.datasets import layout

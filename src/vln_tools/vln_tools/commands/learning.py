@@ -9,39 +9,26 @@ from typer import Argument, Option
 from vln_tools.commands.options import (
     KINDS,
     SCENES,
+    Batch,
     Checkpoint,
     Chosen,
     Control,
+    Controls,
     Device,
     Episodes,
     Force,
     Json,
-    Kind,
     Preset,
     Protocol,
     Root,
     Settings,
+    Steps,
     System,
     Timeout,
     launch_arguments,
 )
 
 app = typer.Typer()
-
-
-@app.command()
-def episodes(
-    kind: Kind,
-    count: Annotated[int, Option(min=1, max=1_000_000)],
-    out: Annotated[Path, Option(help="The JSON file to write.")],
-    towns: Annotated[str, Option(help="Seeds, as A-B.")] = "1000000-1000029",
-    force: Force = False,
-    json: Json = False,
-) -> None:
-    """Generate episodes in seeded towns."""
-    from vln_tools import episodes, output
-
-    output.show(episodes.generate(kind, towns, count, out, force), json)
 
 
 @app.command()
@@ -57,8 +44,8 @@ def train(
     minivla: Annotated[Path | None, Option(help="Start from MiniVLA's file or folder.")] = None,
     refcoco: Annotated[Path | None, Option(help="Pretrain the pilot on this too.")] = None,
     cache: Annotated[Path | None, Option(help="Keep prepared frames here, for other runs.")] = None,
-    steps: Annotated[int | None, Option(min=1, help="Updates in every stage, for a trial.")] = None,
-    batch: Annotated[int | None, Option(min=1, help="Every stage's batch, for a trial.")] = None,
+    steps: Steps = None,
+    batch: Batch = None,
     out: Annotated[Path | None, Option(help="The run's folder. Name it again to resume.")] = None,
     json: Json = False,
 ) -> None:
@@ -67,7 +54,9 @@ def train(
     from vln_train.datasets.dataset import Dataset
 
     dataset = Dataset(episodes, root) if episodes else None
-    chosen = train.choose_recipe(model, preset, recipe, bool(dataset and dataset.layout.protocol))
+    foreign = bool(dataset and dataset.layout.protocol)
+    tuning = "finetune" if model == "lightvln" and foreign and checkpoint and not recipe else None
+    chosen = train.choose_recipe(model, preset or tuning, recipe, foreign)
     sources = {"cache": cache, "minivla": minivla, "refcoco": refcoco}
     output.show(
         train.run(model, chosen.shortened(steps, batch), dataset, checkpoint, out, **sources), json
@@ -103,7 +92,7 @@ def evaluate(
     control: Annotated[
         Control | None, Option(help="Black frames, or others' instructions.")
     ] = None,
-    controls: Annotated[bool, Option("--controls", help="Fly both of those besides.")] = False,
+    controls: Controls = False,
     protocol: Protocol = "strict",
     scenes: Annotated[Path | None, Option(help=SCENES)] = None,
     root: Root = None,

@@ -15,6 +15,11 @@ Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 Checkpoint = Annotated[str, Option(help="A checkpoint's folder, hf:OWNER/NAME, or nano.")]
 Town = Annotated[int, Option(help="The town's seed. Those from 1000000 up were never trained on.")]
 Episode = Annotated[int, Option(help="Start where this episode of the town does.")]
+Scene = Annotated[Path | None, Option(help="A folder from `vln scene import`, not a town.")]
+Steps = Annotated[int | None, Option(min=1, help="Updates in every stage, for a trial.")]
+Batch = Annotated[int | None, Option(min=1, help="Every stage's batch, for a trial.")]
+Controls = Annotated[bool, Option("--controls", help="Also fly blind, and on swapped words.")]
+Topic = Annotated[list[str] | None, Option(help="Which of a bag's to read, if several fit.")]
 Chosen = Annotated[str | None, Option(help="LightVLN's checkpoint, or AeroDuo's pilot.")]
 Settings = Annotated[
     list[str] | None,

@@ -4,7 +4,7 @@ import io
 import json
 import math
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from random import Random
@@ -22,9 +22,10 @@ from vln_sim import search_wording
 from vln_sim.multirotor import HighMultirotor
 from vln_sim.render import render
 from vln_sim.scene import Scene
+from vln_sim.sites.window import Window
 from vln_sim.town import seed_of
 from vln_train.datasets import hal13k, openfly
-from vln_train.datasets.layout import AERIALVLN, HAL13K, OPENFLY, ROUTES
+from vln_train.datasets.layout import AERIALVLN, HAL13K, OPENFLY, ROUTES, Labelled
 from vln_train.lightvln.expert_flights import demonstrate
 
 OPENFLY_VIEW = View(width=400, height=225)
@@ -37,15 +38,21 @@ def scene_name(dataset: str, scene: str) -> str:
 
 
 def write_openfly(scene: Scene, episode: Episode, root: Path, parquet: bool = False) -> Record:
-    """A picture for every 3 m, of which a merged label names the last."""
     flight, name = demonstrate(episode).episode, episode.id.rpartition("/")[2]
-    folder = f"{scene_name('openfly', scene.name)}/astar_data/medium_average/{name}"
-    poses, labelled = list[Pose](), []
-    for pose, action in zip(flight.poses(ROUTES), flight.actions, strict=True):
-        poses += [pose.moved(forward=3 * n) for n in range(1 + openfly.MERGED.get(action, 0))]
-        labelled.append(len(poses) - 1)
+    home = "env_airsim_site" if episode.site else scene_name("openfly", scene.name)
+    pictures = (render(scene, pose, OPENFLY_VIEW).rgb for pose in _every_3_m(flight)[0])
+    if isinstance(scene.window, Window):  # so that it can be flown in that simulator
+        flight = flight.model_copy(update={"start": flight.start.shifted(*scene.window.origin)})
+    folder = f"{home}/astar_data/medium_average/{name}"
+    return write_openfly_steps(flight, pictures, root, folder, parquet)
+
+
+def write_openfly_steps(
+    flight: Labelled, images: Iterable[Pixels], root: Path, folder: str, parquet: bool = False
+) -> Record:
+    """It takes a picture for every 3 m, of which a merged label names the last."""
+    (poses, labelled), pictures = _every_3_m(flight), list(map(_encoded, images))
     names = [f"20250101_000000_{number}" for number in range(len(poses))]
-    pictures = [_encoded(render(scene, pose, OPENFLY_VIEW).rgb) for pose in poses]
     places = list(map(OPENFLY.own, poses))
     if parquet:
         _write_parquet(root / "traj" / f"{folder}.parquet", names, pictures, places)
@@ -54,7 +61,7 @@ def write_openfly(scene: Scene, episode: Episode, root: Path, parquet: bool = Fa
             _write(root / folder / f"{each}.jpg", picture)
     return {
         "image_path": folder,
-        "gpt_instruction": episode.instruction,
+        "gpt_instruction": flight.instruction,
         "action": flight.actions,
         "index_list": [names[number] for number in labelled],
         "pos": [places[number][0] for number in labelled],
@@ -125,6 +132,14 @@ def write_hal13k(scene: Scene, episode: Episode, root: Path) -> str:
         state = {"position": HAL13K.own(pose)[0]}
         _write_json(folder / hal13k.LOGS / f"{name}.json", {"sensors": {"state": state}})
     return entry
+
+
+def _every_3_m(flight: Labelled) -> tuple[list[Pose], list[int]]:
+    poses, labelled = list[Pose](), []
+    for pose, action in zip(flight.poses(ROUTES), flight.actions, strict=True):
+        poses += [pose.moved(forward=3 * n) for n in range(1 + openfly.MERGED.get(action, 0))]
+        labelled.append(len(poses) - 1)
+    return poses, labelled
 
 
 def _finer(ids: list[int]) -> Iterator[int]:

@@ -9,11 +9,10 @@ from vln_core.episode import Episode
 from vln_core.files import atomic
 from vln_core.messages import Frame, Progress
 from vln_ros.recorded import bag_of
-from vln_sim.routes import route
 from vln_sim.scene import Scene
+from vln_sim.scenes import staged
 from vln_sim.surroundings import surroundings
-from vln_sim.town import town
-from vln_tools.demo import pictures
+from vln_tools import pictures
 from vln_tools.demo.verdict import verdict
 from vln_tools.output import Result, note
 from vln_tools.private_graph import launched, permit_for, privately
@@ -64,8 +63,7 @@ def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Res
 
 
 def _arrive(settings: Hil) -> tuple[Scene, Episode]:
-    scene = town(settings.town)
-    episode = route(scene, settings.episode)
-    note(f"Around the drone in town {settings.town}:")
+    scene, episode = staged(settings, "route")
+    note(f"Around the drone in {scene.name.replace('town-', 'town ')}:")
     note("\n".join(surroundings(scene, episode.start)))
     return scene, episode

@@ -18,11 +18,11 @@ from vln_core.protocols import SUCCESS_RADIUS
 from vln_core.rasters import Raster
 from vln_core.search_messages import Forecast, Map, Waypoints
 from vln_ros.recorded import bag_of
-from vln_sim.searches import search, suggestions
-from vln_sim.town import search_town
-from vln_tools.demo.pictures import FLOWN, GOAL, captioned, label
+from vln_sim.scenes import staged
+from vln_sim.searches import suggestions
 from vln_tools.demo.verdict import verdict
 from vln_tools.output import Result, note
+from vln_tools.pictures import FLOWN, GOAL, captioned, label
 from vln_tools.private_graph import launched, permit_for, privately
 
 PANEL = 720
@@ -30,16 +30,14 @@ HIGH, PLAN = "#ffd54a", "#ff4fd8"
 
 
 def look(arguments: Mapping[str, Any], out: Path) -> Result:
-    settings = Dual.embedded(arguments)
-    scene = search_town(settings.town)
-    found = suggestions(scene, search(scene, settings.episode).start)
+    scene, episode = staged(Dual.embedded(arguments), "search")
+    found = suggestions(scene, episode.start)
     return {"instructions": found}, "\n".join(["From here, the drones could be told:", *found])
 
 
 def fly(arguments: Mapping[str, Any], instruction: str | None, out: Path) -> Result:
     settings = Dual.embedded(arguments)
-    scene = search_town(settings.town)
-    episode = search(scene, settings.episode)
+    scene, episode = staged(settings, "search")
     instruction = episode.instruction if instruction is None else instruction
     settings.instruction_check()(instruction)
     note(f"Instruction: {instruction}\n")

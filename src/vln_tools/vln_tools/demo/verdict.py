@@ -7,7 +7,7 @@ from vln_core.episode import Episode
 from vln_core.flight import Flight
 from vln_core.messages import Outcome
 from vln_core.protocols import strict
-from vln_sim.landmarks import Landmark
+from vln_sim.landmarks import Mark
 from vln_sim.objects import GroundObject
 from vln_tools.output import Result
 from vln_tools.report import page
@@ -17,7 +17,7 @@ def verdict(
     episode: Episode,
     instruction: str,
     outcome: Outcome,
-    things: Sequence[Landmark | GroundObject],
+    things: Sequence[Mark | GroundObject],
     files: Sequence[Path],
     bag: str,
 ) -> Result:
@@ -27,8 +27,8 @@ def verdict(
     # Only the episode's own instruction has a known goal.
     score = strict(Flight.of(episode, outcome)) if instruction == episode.instruction else {}
     x, y, _ = outcome.path[-1]
-    nearest = min(things, key=lambda each: (each.x - x) ** 2 + (each.y - y) ** 2)
-    text = f"{outcome}, nearest to the {nearest.name}"
+    nearest = min(things, key=lambda each: (each.x - x) ** 2 + (each.y - y) ** 2, default=None)
+    text = f"{outcome}, nearest to the {nearest.name}" if nearest else str(outcome)
     if score:
         text += (
             f", {score['ne']:.1f} m from the goal: {'success' if score['success'] else 'failure'}"
@@ -42,7 +42,7 @@ def verdict(
         "report": None,
         "instruction": instruction,
         "actions": outcome.actions,
-        "nearest": nearest.name,
+        "nearest": nearest and nearest.name,
         **{path.stem: str(path) for path in files},
     }
     return result, "\n".join([f"\n{text}", *(f"  {path}" for path in [*files, bag] if path)])

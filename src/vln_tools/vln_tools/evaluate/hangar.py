@@ -17,7 +17,7 @@ from vln_core.messages import Message, Outcome
 from vln_core.mission import Ending, Mission
 from vln_core.safety_messages import Operate, Status
 from vln_sim.scene import Scene
-from vln_sim.town import town_of
+from vln_sim.scenes import scene_of
 from vln_sim.world import World
 from vln_vehicle.connect import open_vehicle, probe
 from vln_vehicle.rig import Rig
@@ -46,7 +46,7 @@ class Hangar:
         """Power everything on at an episode's start. `adapt` is shown each node's vehicle."""
         runner, self.bus = self.runner, LocalBus()
         runner.clock.now = 0.0
-        scene = scene or town_of(episode.scene)
+        scene = scene or scene_of(episode)
         self.world = World(self.settings, scene, episode, runner.clock, self.bus)
         self.vehicles: dict[str, Any] = {}
         for node in runner.graph.nodes:

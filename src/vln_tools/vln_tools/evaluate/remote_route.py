@@ -96,7 +96,7 @@ class Flights:
             heard += [(time.monotonic(), "", message) for message in said] * self._teller.listens
             actions.append(decision.action.id)
             if decision.action == STOP:
-                ending = Ending.STOPPED
+                ending = decision.ending
                 break
             pose = decision.action.apply(pose)
             if contact is None and studio.move(pose, episode.pitch):

@@ -82,7 +82,7 @@ def describe(report: Scores, controls: Mapping[str, Scores] = {}) -> str:
             **(view["scenes"] if listed else {}),
         }
         groups |= {name: each[protocol]["summary"] for name, each in controls.items()}
-        blocks.append(_table(protocol, groups | {"always stop": view["always_stop"]}))
+        blocks.append(summary_table(protocol, groups | {"always stop": view["always_stop"]}))
     summary = report["summary"]
     lines = [f"{key}: " + ", ".join(f"{n} × {name}" for name, n in summary[key].items())
              for key in ("endings", "actions") if summary[key]]  # fmt: skip
@@ -91,9 +91,10 @@ def describe(report: Scores, controls: Mapping[str, Scores] = {}) -> str:
     return "\n\n".join([*blocks, "\n".join([*lines, *report["notes"]])])
 
 
-def _table(protocol: str, groups: Mapping[str, Any]) -> str:
-    shown = {key: column for key, column in _COLUMNS.items() if groups["all"].get(key) is not None}
-    rows = [[protocol, *(title for title, _ in shown.values())]]
+def summary_table(heading: str, groups: Mapping[str, Any]) -> str:
+    first = next(iter(groups.values()))
+    shown = {key: column for key, column in _COLUMNS.items() if first.get(key) is not None}
+    rows = [[heading, *(title for title, _ in shown.values())]]
     for name, summary in groups.items():
         cells = ((form, summary[key]) for key, (_, form) in shown.items())
         rows.append([name, *("" if value is None else form.format(value) for form, value in cells)])

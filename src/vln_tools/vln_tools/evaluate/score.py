@@ -24,7 +24,7 @@ def run(dataset: Dataset, file: Path, protocol: str) -> Result:
     def flights() -> Iterator[Flight]:
         for number in order:
             flight = reader.flight(*lines[number])
-            yield flight if flight.checked or dataset.layout.protocol else _in_its_town(flight)
+            yield flight if flight.checked or dataset.layout.protocol else _in_its_scene(flight)
 
     report = results.scores(flights(), episodes, dataset.layout, protocol)
     rows = dict(zip(order, report["flights"], strict=True))
@@ -32,8 +32,8 @@ def run(dataset: Dataset, file: Path, protocol: str) -> Result:
     return report, results.describe(report)
 
 
-def _in_its_town(flight: Flight) -> Flight:
-    from vln_sim.town import town_of
+def _in_its_scene(flight: Flight) -> Flight:
+    from vln_sim.scenes import scene_of
 
-    flight.contact, flight.checked = town_of(flight.episode.scene).first_contact(flight.path), True
+    flight.contact, flight.checked = scene_of(flight.episode).first_contact(flight.path), True
     return flight

@@ -14,12 +14,11 @@ from vln_core.episode import Episode
 from vln_core.errors import InputError, VehicleError
 from vln_train.datasets.layout import Layout
 from vln_vehicle.embedded import SimSettings
-from vln_vehicle.link import DEFAULT_PORT, LOOPBACK, Link
+from vln_vehicle.link import LOOPBACK, Link, link_to
 
 ATTEMPTS, FAILURES = 2, 3  # for an episode; and in a row for a simulator, which is then left alone
 MOST_SIMULATORS = 32  # at work at once, unless the user says
 _TOWN = re.compile(r"town-(\d{1,9})")
-_ADDRESS = re.compile(r"(?:([\w.-]+):)?(\d{1,5})|([\w.-]*[A-Za-z.][\w.-]*)")
 # Works on one episode in one simulator. It yields to wait for an answer, or for its next turn.
 Work = Callable[[Link, Episode], Generator[Any, Any, None]]
 
@@ -108,19 +107,14 @@ class Fleet:
                 settings = SimSettings(town=int(town[1]), port=0, **embedded(self.layout))
                 port = stack.enter_context(closing(Service(settings))).port if needed else 1
                 address = f"{LOOPBACK}:{port}"
-            host, _, number = address.partition(":")
-            yield Link.model_validate(
-                {"host": host, "port": number, "timeout": self.timeout} | names
-            )
+            yield link_to(address, "", timeout=self.timeout, **names)
 
 
 def _address(text: str, source: str) -> str:
     if _TOWN.fullmatch(text):
         return text
-    if not (match := _ADDRESS.fullmatch(text)) or not 0 < int(match[2] or DEFAULT_PORT) < 2**16:
-        raise InputError(f"{source}: '{text}' should be HOST:PORT, or town-SEED")
-    host = (match[1] or match[3] or LOOPBACK).replace("localhost", LOOPBACK)
-    return f"{host}:{int(match[2] or DEFAULT_PORT)}"
+    link = link_to(text, source)
+    return f"{link.host}:{link.port}"
 
 
 def _next(queue: deque[Episode]) -> Episode | None:

@@ -13,7 +13,7 @@ from vln_core.mission import Ending
 from vln_core.processes import in_parallel
 from vln_sim.town import seed_of
 from vln_tools.evaluate.hangar import Listener
-from vln_tools.report.flights import judged, on_its_town
+from vln_tools.report.flights import judged, on_its_map
 from vln_tools.report.story import TOLD, Story
 
 STORIES, PICTURES = 20, 128  # the failures that each job keeps pictures of, and of each at most
@@ -70,7 +70,10 @@ def fly(
 ) -> Iterator[Flight]:  # fmt: skip
     """Town by town. Each flight is the same whatever the number of jobs."""
     told = instructions or trial.instructions(episodes)
-    pairs = [(each, told[each.id]) for each in sorted(episodes, key=lambda e: seed_of(e.scene))]
+    pairs = [
+        (each, told[each.id])
+        for each in sorted(episodes, key=lambda e: 0 if e.site else seed_of(e.scene))
+    ]
     if jobs == 1 and pairs:
         return map(_Job(build, trial).fly, pairs)
     return in_parallel(_fly_one, [(build, trial, *pair) for pair in pairs], jobs)
@@ -95,7 +98,7 @@ class _Job:
         if outcome.ending is Ending.REFUSED:
             raise InputError(f"episode {episode.id}: {outcome.detail}")
         flight = self._teller.told(Flight.of(episode, outcome), instruction, heard)
-        flight.story = flight.story and on_its_town(flight.story, episode.scene)
+        flight.story = flight.story and on_its_map(flight.story, episode)
         return flight
 
 

@@ -1,4 +1,4 @@
-"""A flight's part of the page: its story, on the map of its town if it flew in one."""
+"""A flight's part of the page: its story, on the map of its scene if that was one of ours."""
 
 import json
 from typing import Any
@@ -14,6 +14,7 @@ from vln_core.messages import Start
 from vln_tools.output import track
 from vln_tools.replay.log import Log, Manifest, Said, Step
 from vln_tools.report.story import TOLD, Story, data_url
+from vln_vehicle.embedded import TownSettings
 
 MARGIN, MAP_SIZE = 45.0, 768  # metres around the flight, and pixels
 MOST_MISSIONS = 40  # on one page
@@ -35,11 +36,11 @@ def judged(flight: Flight) -> dict[str, Any]:
     }  # fmt: skip
 
 
-def on_its_town(page: dict[str, Any], scene_name: str, origin: Point = (0, 0, 0)) -> dict[str, Any]:
+def on_its_map(page: dict[str, Any], episode: Episode, origin: Point = (0, 0, 0)) -> dict[str, Any]:
     from vln_sim.render import top_view
-    from vln_sim.town import town_of
+    from vln_sim.scenes import scene_of
 
-    scene = town_of(scene_name)
+    scene = scene_of(episode)
     flown = [point[1:3] for each in page["tracks"].values() for point in each]
     points = np.array([*flown, *page.get("reference", [])] or [(0, 0)])
     (x, y), span = (
@@ -108,16 +109,19 @@ def _page(story: Story, number: int, launch: Manifest | None) -> dict[str, Any]:
     page["fence"], arguments = launch.settings["fence"], json.loads(launch.settings["arguments"])
     if not (arguments["rehearsal"] or arguments["vehicle"] == "sim"):
         return page
-    episode = _episode(launch.settings["system"], arguments["town"], arguments["episode"])
+    if not (episode := _episode(launch.settings["system"], arguments)):
+        return page
     shifted = arguments["origin"] and arguments["vehicle"] == "dji"
     if outcome and episode.instruction == story.instruction and number == 1 and not shifted:
         page = judged(Flight.of(episode, outcome)) | page
-    return on_its_town(page, episode.scene, (*episode.start[:2], 0) if shifted else (0, 0, 0))
+    return on_its_map(page, episode, (*episode.start[:2], 0) if shifted else (0, 0, 0))
 
 
-def _episode(system: str, seed: int, number: int) -> Episode:
-    from vln_sim.routes import route
-    from vln_sim.searches import search
-    from vln_sim.town import search_town, town
+def _episode(system: str, arguments: dict[str, Any]) -> Episode | None:
+    from vln_sim.scenes import staged
 
-    return route(town(seed), number) if system == "hil" else search(search_town(seed), number)
+    settings = TownSettings(**{name: arguments[name] for name in TownSettings.model_fields})
+    try:
+        return staged(settings, "route" if system == "hil" else "search")[1]
+    except InputError:  # the bag has outlived its scene, or come from another computer
+        return None

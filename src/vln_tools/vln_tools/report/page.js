@@ -2,7 +2,7 @@
 // Every string from the data becomes a text node or an attribute's value, and never markup.
 const data = JSON.parse(document.getElementById("data").textContent);
 const SVG = new Set(["svg", "g", "image", "polyline", "polygon", "circle", "rect", "text", "title"]);
-const CAUSES = ["passed the goal", "stopped early", "wrong landmark", "collision", "timeout", "infrastructure"];
+const CAUSES = ["passed the goal", "stopped early", "wrong landmark", "lost", "collision", "timeout", "infrastructure"];
 const SUCCESS_RADIUS = 20;
 
 function make(tag, attributes = {}, ...children) {

@@ -24,8 +24,8 @@ from vln_sim.landmarks import COLOURS
 from vln_sim.multirotor import SimMultirotor
 from vln_sim.objects import OBJECTS, GroundObject
 from vln_sim.render import render
-from vln_sim.scene import Scene
 from vln_sim.town import search_town
+from vln_sim.townscape import Town
 from vln_train.classify import Classifiers
 from vln_train.feeder import Collector
 from vln_train.patches import patch_labels
@@ -79,7 +79,7 @@ class Scout(Collector):
         padded = language.pad([self.tokenizer.encode(text) for each in prompts for text in each], 4)
         return Sightings(*map(np.stack, arrays), *(a.reshape(count, PROMPTS, -1) for a in padded))
 
-    def _sighting(self, scene: Scene, random: Random) -> tuple[Any, ...]:
+    def _sighting(self, scene: Town, random: Random) -> tuple[Any, ...]:
         pitch = SimMultirotor.pitch + random.uniform(-0.08, 0.08)
         picture = render(scene, _viewpoint(scene, random), self.config.view, pitch)
         things = scene.object_instances
@@ -103,7 +103,7 @@ class Scout(Collector):
         return picture.rgb, classes, boxes, masks, prompts
 
 
-def _viewpoint(scene: Scene, random: Random) -> Pose:
+def _viewpoint(scene: Town, random: Random) -> Pose:
     while True:
         thing, yaw = random.choice(scene.objects), random.uniform(-math.pi, math.pi)
         pose = Pose(thing.x, thing.y, random.uniform(4.5, 8), yaw)
@@ -112,7 +112,7 @@ def _viewpoint(scene: Scene, random: Random) -> Pose:
             return pose
 
 
-def _to_ask(scene: Scene, seen: list[GroundObject], random: Random) -> GroundObject:
+def _to_ask(scene: Town, seen: list[GroundObject], random: Random) -> GroundObject:
     """Something in the picture, or a look-alike, or anything at all."""
     draw = random.random()
     if not seen or draw > 0.85:

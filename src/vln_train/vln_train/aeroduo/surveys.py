@@ -197,6 +197,7 @@ def _classes(sheet: Sheet, scene: Scene) -> Array:
         if 0 <= row < size and 0 <= column < size:
             classes[int(row * size + column)] = _numbers(None, thing)
     for landmark in scene.landmarks:
+        assert isinstance(landmark, Landmark)  # a pilot is trained only in towns
         near = np.hypot(points[:, 0] - landmark.x, points[:, 1] - landmark.y) < landmark.radius + 5
         classes[near, :2] = _numbers(landmark, None)[:2]
     return classes

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
 
-from vln_core.episode import Episode, Episodes
+from vln_core.episode import Episode, read_episodes
 from vln_core.errors import InputError
 from vln_core.provenance import digest
 from vln_train.datasets import aerialvln, hal13k, openfly
@@ -92,7 +92,7 @@ class Dataset:
         return InputError(f"{self.path}, episode {episode}: {error}")
 
     def _ours(self) -> Iterator[Episode | InputError]:
-        for episode in Episodes.read(self.path).episodes:
+        for episode in read_episodes(self.path):
             fits = episode.legs if self.layout is ROUTES else episode.search
             stranger = f"it is not from `vln episodes {self.layout.kind}`"
             yield episode if fits else self.fault(episode.id, stranger)

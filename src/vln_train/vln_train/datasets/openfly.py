@@ -1,5 +1,6 @@
 """OpenFly: a JSON list of episodes, whose pictures are in folders or in parquet files."""
 
+import io
 import math
 import re
 from collections.abc import Iterator
@@ -85,8 +86,8 @@ def _from_parquet(episode: Labelled, path: Path) -> Iterator[tuple[IO[bytes], ob
         images = images.combine_chunks()
         names = [Path(name).stem for name in images.field("path").to_pylist()]
         for name in _chosen(episode, names, path):
-            data = images.field("bytes")[names.index(name)].as_buffer()
-            yield pyarrow.BufferReader(data), f"{name} in {path}"
+            data = images.field("bytes")[names.index(name)].as_py()
+            yield io.BytesIO(data), f"{name} in {path}"
     except (pyarrow.ArrowException, OSError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged, or has no images: {error}") from None
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from lightvln_node.presets import ModelConfig
 from vln_core import language
@@ -82,7 +82,7 @@ def collate(
     )
 
 
-def tokens_within(encoding: Encoding, start: int, end: int) -> list[int]:
+def tokens_within(encoding: language.Tokens, start: int, end: int) -> list[int]:
     return [i for i, (first, last) in enumerate(encoding.offsets) if first < end and last > start]
 
 

@@ -2,26 +2,22 @@
 
 from random import Random
 
-import numpy as np
-import torch
-from tokenizers import Tokenizer
+from torch import Tensor
 
-from lightvln_node.model.memory import History
 from lightvln_node.model.network import LightVLN
-from vln_core import language
 from vln_core.actions import FORWARD_3, FORWARD_6, FORWARD_9, LEFT, OPENFLY, RIGHT, STOP, Action
 from vln_core.episode import Episode
-from vln_core.runtime import has_fast_bfloat16
+from vln_core.view import Pixels
 from vln_sim.expert import Expert
 from vln_sim.routes import route
-from vln_sim.town import town_of
+from vln_sim.scenes import scene_of
 from vln_train.feeder import Collector
 from vln_train.lightvln.batches import Batch, Step, Trajectory, collate
-from vln_train.lightvln.labels import RESIZED_SHARE, Sight, observe
+from vln_train.lightvln.labels import RESIZED_SHARE, observe
+from vln_train.lightvln.rollouts import LONGEST, fly_together, wording_for
 from vln_train.team import Update
 
 WARM_UP = 0.1  # the share of training in which only the expert flies
-LONGEST = 60
 SLIP = 0.08  # how often the expert's flights take a random action, to show recoveries
 MISTAKES = 6  # then the expert takes over: far off the route, no frame could explain its advice
 STEPS_KEPT = 18  # per flight, on average. A fixed number lets the CPU reuse its compiled kernels.
@@ -30,16 +26,16 @@ STEPS_KEPT = 18  # per flight, on average. A fixed number lets the CPU reuse its
 class _Rollout:
     def __init__(self, episode: Episode, own: bool, random: Random) -> None:
         self.flight, self.own, self.random = Trajectory(episode), own, random
-        self.scene, self.pose = town_of(episode.scene), episode.start
+        self.episode, self.scene, self.pose = episode, scene_of(episode), episode.start
         self.expert = Expert.of(self.scene, episode)
         self.resized = random.random() < RESIZED_SHARE
         self.patience = random.randint(MISTAKES // 2, MISTAKES)
         self.done = False
 
-    def look(self, model: LightVLN) -> Sight:
+    def look(self, model: LightVLN) -> Pixels:
         sight = observe(self.scene, self.pose, self.expert.target, model.config, self.resized)
         self.flight.sights.append(sight)
-        return sight
+        return sight.frame
 
     def move(self, wish: Action | None = None) -> int:
         """Take the policy's wish, or else the expert's advice. Returns the class taken."""
@@ -60,27 +56,11 @@ class _Rollout:
         return step.taken
 
 
-@torch.inference_mode()
-def _fly_own(rollouts: list[_Rollout], model: LightVLN, tokenizer: Tokenizer) -> None:
-    """Fly them in step, as one batch that shrinks as they end."""
-    device = model.act.device
-    encodings = [model.config.encode(tokenizer, r.flight.episode.instruction) for r in rollouts]
-    instruction = model.read(*(torch.as_tensor(a, device=device) for a in language.pad(encodings)))
-    history = model.memory.empty(len(rollouts))
-    while rollouts:
-        frames = np.stack([rollout.look(model).frame for rollout in rollouts])
-        with torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device)):
-            features = model.encoder(torch.as_tensor(frames, device=device)).float()
-        logits = model.allowed(model.decide(features, instruction, history).logits, history)
-        taken = [
-            rollout.move(rollout.random.choices(OPENFLY, chances)[0])
-            for rollout, chances in zip(rollouts, logits.softmax(dim=-1).tolist(), strict=True)
-        ]
-        history = model.remember(history, features, torch.tensor(taken, device=device))
-        flying = torch.tensor([not rollout.done for rollout in rollouts], device=device)
-        rollouts = [rollout for rollout in rollouts if not rollout.done]
-        instruction = instruction.rows(flying.nonzero()[:, 0])
-        history = History(*(part[flying] for part in history))
+def _sample(rollouts: list[_Rollout], chances: Tensor, *_: object) -> list[int]:
+    return [
+        rollout.move(rollout.random.choices(OPENFLY, own)[0])
+        for rollout, own in zip(rollouts, chances.tolist(), strict=True)
+    ]
 
 
 class Dagger(Collector):
@@ -97,7 +77,7 @@ class Dagger(Collector):
             for _ in range(len(steps) * self.size)
         ]
         if own := [rollout for rollout in rollouts if rollout.own]:
-            _fly_own(own, self.policy, self.tokenizer)
+            fly_together(own, self.policy, self.tokenizer, _sample)
         for rollout in rollouts:
             while not rollout.done:
                 rollout.look(self.policy)
@@ -116,9 +96,12 @@ class Dagger(Collector):
 
     def _episode(self, steps: range, random: Random) -> Episode:
         scene = self.scene(steps, random)
-        if self.episodes:
+        if self.episodes and random.random() >= self.stage.fresh_share:
             return random.choice(self.episodes_by_scene[scene.name])
-        return route(scene, random.getrandbits(48))
+        episode = route(scene, random.getrandbits(48), describe=wording_for(self.stage, random))
+        return (
+            episode.model_copy(update={"site": self.episodes[0].site}) if self.episodes else episode
+        )
 
     def _batch(self, flights: list[Trajectory], random: Random) -> Batch:
         # Cruising is most of a flight and the least to learn from, so it is left out first.

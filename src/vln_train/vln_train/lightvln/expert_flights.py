@@ -9,7 +9,7 @@ from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.mission import MAX_STEPS
 from vln_sim.expert import Expert
-from vln_sim.town import town_of
+from vln_sim.scenes import scene_of
 from vln_train.datasets.dataset import Dataset
 from vln_train.datasets.layout import Labelled
 
@@ -20,14 +20,14 @@ class Entry(BaseModel):
 
 
 def demonstrate(episode: Episode) -> Entry:
-    expert, pose = Expert.of(town_of(episode.scene), episode), episode.start
+    expert, pose = Expert.of(scene_of(episode), episode), episode.start
     actions, legs = [], []
     for _ in range(MAX_STEPS):
         action = expert.advise(pose)
         actions.append(action.id)
         legs.append(expert.leg)
         if action is STOP:
-            return Entry(episode=Labelled(**dict(episode), actions=actions), legs=legs)
+            return Entry(episode=Labelled(**episode.model_dump(), actions=actions), legs=legs)
         expert.follow(pose, action)
         pose = action.apply(pose)
     raise InputError(f"the expert does not finish episode {episode.id} in {MAX_STEPS} steps")

@@ -17,7 +17,7 @@ from lightvln_node.model.network import LightVLN
 from vln_core import language
 from vln_core.frames import Pose
 from vln_sim import wording
-from vln_sim.landmarks import COLOURS, KINDS, Landmark
+from vln_sim.landmarks import COLOURS, KINDS, Landmark, Mark, resemble
 from vln_sim.scene import Scene
 from vln_train.classify import Classifiers
 from vln_train.feeder import Collector
@@ -48,7 +48,7 @@ class Photographer(Collector):
         sizes = self.micro_batches()
         return [[self._pictures(size, steps, random) for size in sizes] for _ in steps]
 
-    def texts(self, named: list[Landmark], random: Random) -> dict[str, Array]:
+    def texts(self, named: list[Mark], random: Random) -> dict[str, Array]:
         names = [wording.name(landmark, random) for landmark in named]
         encodings = [self.tokenizer.encode(name, add_special_tokens=False) for name in names]
         return dict(zip(("tokens", "valid"), language.pad(encodings, 8), strict=True))
@@ -108,20 +108,27 @@ def _viewpoint(scene: Scene, random: Random) -> Pose:
         landmark, yaw = random.choice(scene.landmarks), random.uniform(-math.pi, math.pi)
         pose = Pose(landmark.x, landmark.y, random.uniform(8, 33), yaw)
         pose = pose.moved(forward=-random.uniform(15, 130), turn=random.uniform(-1, 1))
-        if scene.is_open(pose.position):
-            return pose
+        if (level := scene.level(pose.x, pose.y)) < math.inf:
+            pose = pose.moved(up=max(level, 0))
+            if scene.is_open(pose.position):
+                return pose
 
 
-def _to_name(scene: Scene, seen: list[Landmark], random: Random) -> Landmark:
+def _to_name(scene: Scene, seen: list[Mark], random: Random) -> Mark:
     """Mostly a landmark in the picture; otherwise one that could be mistaken for it."""
     landmark = random.choice(seen)
     if random.random() < 0.6:
         return landmark
-    return random.choice([other for other in scene.landmarks if other.resembles(landmark)])
+    return random.choice([other for other in scene.landmarks if resemble(other, landmark)])
 
 
 @lru_cache(maxsize=32)
 def _classes(scene: Scene) -> Array:
+    """A site's landmarks have no kind or colour, and two digits of their numbers do as well."""
     kinds, colours = list(KINDS), list(COLOURS)
-    named = [(kinds.index(each.kind), colours.index(each.colour)) for each in scene.landmarks]
+    named = [
+        (kinds.index(each.kind), colours.index(each.colour)) if isinstance(each, Landmark)
+        else (number % len(kinds), number // len(kinds) % len(colours))
+        for number, each in enumerate(scene.landmarks)
+    ]  # fmt: skip
     return np.array([(-1, -1), *named]) + 1

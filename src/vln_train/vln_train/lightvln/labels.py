@@ -11,8 +11,8 @@ from vln_core.frames import Floats, Pose
 from vln_core.view import Pixels, View
 from vln_sim.expert import Target
 from vln_sim.rays import Indices
-from vln_sim.render import Picture, render
-from vln_sim.scene import Scene
+from vln_sim.render import render
+from vln_sim.scene import Picture, Scene
 from vln_train.patches import patch_labels
 
 CAMERA_WIDTH = 224

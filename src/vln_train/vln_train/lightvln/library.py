@@ -16,7 +16,7 @@ from vln_core.errors import InputError
 from vln_core.files import atomic
 from vln_core.images import read_image
 from vln_sim.expert import Expert
-from vln_sim.town import town_of
+from vln_sim.scenes import scene_of
 from vln_train.datasets.dataset import Dataset
 from vln_train.datasets.layout import ROUTES
 from vln_train.lightvln.batches import Array, Step, Trajectory
@@ -118,7 +118,7 @@ class Library:
     def _look(self, entry: Entry, config: ModelConfig) -> Iterator[Sight]:
         episode, none = entry.episode, np.empty(0, np.float32)
         if not self._dataset:
-            targets = Expert.of(scene := town_of(episode.scene), episode).targets
+            targets = Expert.of(scene := scene_of(episode), episode).targets
             for pose, leg in zip(episode.poses(ROUTES), entry.legs, strict=True):
                 yield observe(scene, pose, targets[leg], config, True)
             return

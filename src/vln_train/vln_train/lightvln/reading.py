@@ -15,12 +15,13 @@ from torch import Tensor, nn
 from lightvln_node.model.network import LightVLN
 from vln_core import language
 from vln_sim import wording
-from vln_sim.landmarks import Landmark
+from vln_sim.landmarks import Mark
 from vln_sim.routes import LEG_COUNTS, RISE_SHARE, RISES
 from vln_train.classify import Classifiers
 from vln_train.lightvln.batches import Array, tokens_within
 from vln_train.lightvln.grounding import PHRASES, GroundingObjective, Photographer, Pictures
 from vln_train.lightvln.objective import leg_loss
+from vln_train.lightvln.rollouts import wording_for
 
 TURNS = range(-6, 7)
 _RISES = [0.0, *RISES]
@@ -29,14 +30,14 @@ _MANOEUVRES = [len(TURNS), len(_RISES), len(TURNS) + 1, len(_RISES) + 1]
 
 
 class Narrator(Photographer):
-    def texts(self, named: list[Landmark], random: Random) -> dict[str, Array]:
+    def texts(self, named: list[Mark], random: Random) -> dict[str, Array]:
         encodings: list[Encoding] = []
         legs, spans = [], []
         for start in range(0, len(named), PHRASES):
             cut = start + random.choice(list(LEG_COUNTS))
             for route in named[start:cut], named[cut : start + PHRASES]:
                 stages = [_stage(each, each is route[0], random) for each in route]
-                text, ranges = wording.describe(stages, random)
+                text, ranges = wording_for(self.stage, random)(stages, random)
                 told = [(TURNS.index(stage.turns), _RISES.index(stage.rise)) for stage in stages]
                 told.append((len(TURNS), len(_RISES)))
                 legs += [(len(encodings), n, *told[n], *told[n + 1]) for n in range(len(route))]
@@ -68,7 +69,7 @@ class ReadingObjective(GroundingObjective):
         }
 
 
-def _stage(landmark: Landmark, first: bool, random: Random) -> wording.Stage:
+def _stage(landmark: Mark, first: bool, random: Random) -> wording.Stage:
     size = random.choice([0, 0, 0, 1, 1, 2, 3, 4, 5] if first else [1, 2, 2, 3, 3, 4])
     rise = random.choice(RISES) if random.random() < RISE_SHARE else 0.0
     return wording.Stage(landmark, random.choice([size, -size]), rise, first and size < 2)

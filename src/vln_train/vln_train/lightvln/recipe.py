@@ -11,9 +11,12 @@ from vln_train.recipe import Lora, Recipe, Stage
 
 Group = Literal[
     "encoder", "projector", "tokenizer", "memory", "conditioning", "aggregation", "words",
-    "decoder", "action",
+    "decoder", "action", "arrival",
 ]  # fmt: skip
-StageName = Literal["grounding", "reading", "base", "stage1", "stage2", "dagger"]
+StageName = Literal[
+    "grounding", "reading", "base", "stage1", "stage2", "dagger", "synonyms", "arrival"
+]
+SIMULATED = "grounding", "reading", "dagger", "arrival"  # these make their own data
 
 
 class Losses(Config):
@@ -37,10 +40,14 @@ class LightVLNStage(Stage):
     losses: Losses = Losses()
     own_share: float = Field(default=0.7, ge=0, le=1)
     """DAgger: the share of flights that the policy flies itself, once it has warmed up."""
+    fresh_share: float = Field(default=0, ge=0, le=1)
+    """DAgger on given episodes: the share of flights that are new routes in their scenes."""
+    free_wording: float = Field(default=0, ge=0, le=1)
+    """The share of new instructions that are worded freely, and not as the benchmark's are."""
 
     @model_validator(mode="after")
     def _has_an_end(self) -> "LightVLNStage":
-        if self.name in ("grounding", "reading", "dagger") and not self.steps:
+        if self.name in (*SIMULATED, "synonyms") and not self.steps:
             raise ValueError(f"a {self.name} stage needs `steps`")
         return self
 

@@ -19,6 +19,7 @@ _MEMBERS: dict[Group, tuple[str, ...]] = {
     "words": ("embedding.", "reader."),
     "decoder": ("decoder.", "gate"),
     "action": ("act", "head."),
+    "arrival": ("arrival.",),
 }
 TRAINED: dict[StageName, set[Group]] = {
     "grounding": {"encoder", "projector", "words", "aggregation"},
@@ -27,6 +28,7 @@ TRAINED: dict[StageName, set[Group]] = {
     "stage1": {"tokenizer", "memory"},
     "stage2": set(get_args(Group)) - {"encoder", "tokenizer"},
     "dagger": set(get_args(Group)),
+    "arrival": {"arrival"},
 }
 PAPER_RATES: dict[Group, float] = {
     **dict.fromkeys(get_args(Group), 2e-4),

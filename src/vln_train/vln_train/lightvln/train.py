@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
+from lightvln_node.model.arrival import build_arrival
 from lightvln_node.model.minivla import MiniVLA
 from lightvln_node.model.network import LightVLN
 from lightvln_node.model.pretrained import load_pretrained
@@ -17,9 +18,10 @@ from lightvln_node.presets import ModelConfig
 from vln_core import checkpoint, language
 from vln_core.checkpoint import Checkpoint
 from vln_core.errors import InputError
-from vln_sim import wording
+from vln_sim import free_wording, wording
 from vln_sim.routes import routes
 from vln_train.lightvln import stages
+from vln_train.lightvln.arrival import ArrivalObjective, Stopper
 from vln_train.lightvln.dagger import Dagger
 from vln_train.lightvln.demonstrations import Demonstrations
 from vln_train.lightvln.expert_flights import demonstrate, labelled
@@ -27,7 +29,8 @@ from vln_train.lightvln.grounding import GroundingObjective, Photographer
 from vln_train.lightvln.library import Library
 from vln_train.lightvln.objective import Objective
 from vln_train.lightvln.reading import Narrator, ReadingObjective
-from vln_train.lightvln.recipe import LightVLNRecipe, Losses
+from vln_train.lightvln.recipe import SIMULATED, LightVLNRecipe, Losses
+from vln_train.lightvln.vocabulary import find_synonyms, widened
 from vln_train.loop import SCRATCH
 from vln_train.run import Lesson, Run
 
@@ -64,7 +67,7 @@ class LightVLNRun(Run):
         if self.start and self.minivla:
             raise InputError("start from --checkpoint or from --minivla, not from both")
         for stage in self.recipe.stages if self.dataset else ():
-            if stage.name in (*_PRETRAINING, "dagger") or stage.losses != Losses():
+            if stage.name in SIMULATED or stage.losses != Losses():
                 raise InputError(
                     f"the {stage.name} stage needs the simulator's labels, which a dataset lacks"
                 )
@@ -73,7 +76,7 @@ class LightVLNRun(Run):
         config = self._for_the_data(self.recipe.model_settings())
         if self.dataset and not config.decoder.pretrained:
             config = config.model_copy(update={"unknown_words": True})
-        return fresh_model(config, self.minivla, self._common_words())
+        return fresh_model(config, self.minivla, self._common_words)
 
     def inherit(self, start: Checkpoint[Any]) -> LightVLN:
         """A recipe may change what needs no new weights, and the history's capacity."""
@@ -94,7 +97,13 @@ class LightVLNRun(Run):
 
     def teach(self, lesson: Lesson) -> tuple[int, int]:
         model, stage, steps = lesson.model, lesson.stage, lesson.stage.steps
-        model.config = model.config.model_copy(update={"memory": stage.name != "base"})
+        if stage.name == "synonyms":
+            if model.config.decoder.pretrained:
+                raise InputError("a pretrained language model needs no synonyms stage")
+            synonyms = find_synonyms(lesson.tokenizer, steps * stage.batch, stage.batch)
+            model.config = model.config.model_copy(update={"synonyms": synonyms})
+            return steps, steps * stage.batch
+        self._prepare(lesson)
         stages.unfreeze(model, stage, self.recipe.lora)
         objective: Any = Objective(model, stage.losses)
         if stage.name in _PRETRAINING:
@@ -103,10 +112,31 @@ class LightVLNRun(Run):
         elif stage.name == "dagger":
             trained = bool(lesson.start and lesson.start.can_fly)
             updates = self.feed(lesson, Dagger, policy=model, trained=trained)
+        elif stage.name == "arrival":
+            objective, updates = ArrivalObjective(model), self.feed(lesson, Stopper, policy=model)
         else:
             data = self._demonstrations(lesson)
             updates, steps = data.updates, steps or stage.epochs * data.per_epoch
         return self.fit(lesson, objective, updates, steps, lambda name: stages.rate_of(name, stage))
+
+    def _prepare(self, lesson: Lesson) -> None:
+        """Give the model the parts and the words that the stage trains."""
+        model, stage = lesson.model, lesson.stage
+        # Any other stage changes what the arrival head reads, and so would make it lie.
+        changes = {"memory": stage.name != "base", "arrival": stage.name == "arrival"}
+        if stage.free_wording:
+            changes["unknown_words"] = True
+        model.config = config = model.config.model_copy(update=changes)
+        model.arrival = (
+            build_arrival(config.decoder.width).to(model.act) if config.arrival else None
+        )
+        if not (config.decoder.pretrained or config.arrival):
+            site = self.episodes[0].site if self.episodes else None
+            names = [name for p in site.landmarks for name in (p.name, *p.also)] if site else []
+            words = [*free_wording.vocabulary() * bool(stage.free_wording), *self._common_words]
+            lesson.tokenizer = widened(
+                model, lesson.tokenizer, words, language.words(" ".join(names))
+            )
 
     @cached_property
     def _library(self) -> Library:
@@ -142,8 +172,9 @@ class LightVLNRun(Run):
         space = self.dataset.layout.action_space if self.dataset else "openfly"
         return config.model_copy(update={"action_space": space})
 
-    def _common_words(self) -> Iterator[str]:
-        """A dataset's words, without those it uses once, which teach the model the unknown word."""
-        episodes = self.dataset.episodes() if self.dataset else ()
+    @cached_property
+    def _common_words(self) -> list[str]:
+        """The episodes' words, without those used once, which teach the model the unknown word."""
+        episodes = self.dataset.episodes() if self.dataset else self.episodes
         counts = Counter(word for each in episodes for word in language.words(each.instruction))
-        yield from sorted(word for word, count in counts.items() if count > 1)
+        return sorted(word for word, count in counts.items() if count > 1)

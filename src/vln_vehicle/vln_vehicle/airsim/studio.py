@@ -19,13 +19,15 @@ METRES, RADIANS = 0.5, math.radians(3)
 
 
 class Studio(AirSimVehicle):
-    def __init__(self, link: Link, aspect: float) -> None:
+    def __init__(self, link: Link, aspect: float = 0.0) -> None:
         super().__init__(link)
         self._timeout = link.timeout
         [(image, reply)] = self._images(wire.SCENE)
         rows, columns = image.shape[:2]
-        if abs(self._fov - FOV) > 1 or abs(columns / rows / aspect - 1) > 0.02:
+        if abs(self._fov - FOV) > 1 or (aspect and abs(columns / rows / aspect - 1) > 0.02):
             self.close()
+            if not aspect:
+                raise InputError(f"{self.rpc.peer}: set {link.camera}'s FOV_Degrees to {FOV:g}")
             raise InputError(
                 f"{self.rpc.peer}: {link.camera} gives {columns}x{rows} at {self._fov:g}°, and the "
                 f"dataset's has an aspect of {aspect:.3g} at {FOV:g}°; use its settings.json"
@@ -52,11 +54,14 @@ class Studio(AirSimVehicle):
             self.put(pose, pitch)
             images = self._images(wire.SCENE, *depth)
             place, facing = self._camera_of(images[0][1])
-            there = math.dist(place, pose.position + turn @ self._arm) <= METRES
+            there = math.dist(place, self.camera_at(pose, pitch)) <= METRES
             if there and abs(facing - turn).max() <= RADIANS:
                 break
         self._collided()  # what it touches while it stands there is not the next move's
         return [image for image, _ in images]
+
+    def camera_at(self, pose: Pose, pitch: float) -> Matrix:
+        return pose.position + rotation_of(pose.yaw, pitch) @ self._arm
 
     def _camera_of(self, reply: wire.Struct) -> tuple[Matrix, Matrix]:
         return self._placed(reply["camera_position"], reply["camera_orientation"])

@@ -87,7 +87,7 @@ class Steps(Course):
                 silent = "the camera or the policy" if state else "the vehicle"
                 raise Over(Ending.FAULT, f"nothing from {silent} for {limits.watchdog:g} s")
             return None
-        (action, probabilities, *_), command = proposal.decision, proposal.command
+        (action, probabilities, *_, arrival), command = proposal.decision, proposal.command
         target = command.pose if isinstance(command, MoveTo) else state.pose
         veto = self._envelope.objection(state.pose, target) if command else ""
         self._actions.append(action.id)
@@ -105,7 +105,8 @@ class Steps(Course):
             )
         )
         if command is None and not self._shadow:
-            raise Over(Ending.STOPPED)
+            doubt = f"{arrival:.0%} sure that this is the goal" * (arrival < 1)
+            raise Over(proposal.decision.ending, doubt)
         return state.pose if veto else target
 
 

@@ -1,4 +1,4 @@
-"""The demo's pictures: the route from above, the view all round, and the camera's animation."""
+"""Pictures of a scene: the route from above, the view all round, and the camera's animation."""
 
 import math
 import textwrap
