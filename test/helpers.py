@@ -88,7 +88,7 @@ def as_published(module, folder):
 
 
 def tiny_decoder(**changes):
-    sizes = dict(width=16, layers=2, heads=4, kv_heads=2, mlp=24, vocabulary=1024, bos=1)
+    sizes = dict(width=16, layers=2, heads=4, kv_heads=2, mlp=24, vocabulary=512, bos=1)
     return DecoderConfig(**sizes | changes)
 
 

@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from helpers import error_of, needs_gpu, tiny_paper, vln, vln_json
+from helpers import error_of, needs_gpu, tiny_decoder, tiny_paper, vln, vln_json
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
@@ -23,6 +23,11 @@ from vln_tools.deploy import export, verify
 from vln_tools.deploy.agreement import Trial, compare
 
 NANO = LightVLNCheckpoint("nano")
+INT8_ERROR = 0.02 if torch.cpu._is_vnni_supported() else 0.03  # without it, weights have seven bits
+
+
+def tiny(**changes):
+    return tiny_paper(decoder=tiny_decoder(vocabulary=NANO.config.decoder.vocabulary), **changes)
 
 
 def saved(model):
@@ -31,7 +36,7 @@ def saved(model):
     return Trial(LightVLNCheckpoint("weights"), None, 12, "cpu")
 
 
-@pytest.mark.parametrize(("precision", "error"), [("int8", 0.02), ("float8", 0.06)])
+@pytest.mark.parametrize(("precision", "error"), [("int8", INT8_ERROR), ("float8", 0.06)])
 def test_eight_bits_bear_large_inputs_and_large_tokens(precision, error):
     layer, x, spread = nn.Linear(256, 64), torch.randn(2, 16, 256), Spread()
     x[..., 3] *= 300
@@ -57,7 +62,7 @@ def test_only_a_near_tie_may_change():
 
 def test_int8_flies_only_the_weights_that_it_was_checked_on():
     trial, settings = (
-        saved(LightVLN(tiny_paper())),
+        saved(LightVLN(tiny())),
         PolicySettings(checkpoint="weights", device="cpu", precision="int8"),
     )
     with pytest.raises(InputError, match="run `vln verify"):
@@ -85,7 +90,7 @@ def test_after_warming_up_nothing_is_compiled(monkeypatch):
         nn.Module, "compile", lambda m, **k: compiled(m, backend=backend, fullgraph=True, **k)
     )
     monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
-    trial = saved(LightVLN(tiny_paper()))
+    trial = saved(LightVLN(tiny()))
     assert verify.run(trial, "int8")[0]["ok"]
     policy = PolicySettings(checkpoint="weights", device="cpu", precision="int8").load()
     assert len(graphs) == 3  # each tower's block, and the decoder's layer
@@ -125,7 +130,7 @@ def test_an_export_takes_the_same_actions_in_the_node_and_needs_no_torch():
 
 
 def test_the_papers_shape_exports_in_float16_unless_it_would_overflow():
-    model = LightVLN(tiny_paper(max_tokens=96))
+    model = LightVLN(tiny(max_tokens=96))
     result, _ = export.run(saved(model), "float16", Path("half"))
     assert 0 < result["largest_difference"] < 0.01
     assert json.loads(Path("half/export.json").read_text())["precision"] == "float16"

@@ -31,8 +31,10 @@ def unseen(tmp_path_factory):
     ],
 )
 def test_success_in_unseen_towns(unseen, options, least, most):
-    count = 20 if "control" in options else 100 if options else 300  # a control seldom stops
-    episodes = json.loads(unseen.read_text())["episodes"][:count]
+    # The model flies in every town. A control seldom stops, which is slow.
+    some = slice(20 if "control" in options else 100) if options else slice(None, None, 2)
+    episodes = json.loads(unseen.read_text())["episodes"][some]
+    count = len(episodes)
     Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
     result = vln_json("eval", "lightvln", "--episodes", "some.json", *options.split())
     assert result["summary"]["episodes"] == count

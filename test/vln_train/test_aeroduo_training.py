@@ -26,8 +26,12 @@ from vln_train.aeroduo.pilot import PilotRecipe, PilotRun
 def test_the_shipped_weights_are_small_and_come_from_the_shipped_recipe(model):
     checkpoint, recipe = run_of(model).CHECKPOINT("nano"), choose_recipe(model, None, None)
     assert sum(path.stat().st_size for path in checkpoint.folder.iterdir()) < 10e6
-    stages = [stage.model_dump(mode="json") | {"seed": recipe.seed} for stage in recipe.stages]
-    assert [done.recipe for done in checkpoint.card.training] == stages
+    stages = [*recipe.stages]
+    if model == "lightvln":
+        stages += choose_recipe(model, "nano_words", None).stages
+    done = [dict(each.recipe) for each in checkpoint.card.training]
+    assert {each.pop("seed") for each in done} == {recipe.seed}
+    assert list(map(type(stages[0]).model_validate, done)) == stages
 
 
 def test_the_papers_pilot_trains_by_lora_on_a_pretrained_qwen_and_then_guides(tmp_path):
