@@ -41,6 +41,13 @@ def main() -> None:
         _fail(error, 2)
     except OSError as error:
         _fail(f"{error.strerror}: {error.filename}" if error.filename else error, 2)
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):  # how Ctrl-C comes out of numba's code
+            cause = cause.__cause__
+        if not isinstance(cause, KeyboardInterrupt):
+            raise
+        _fail("", 130)
     except NodeError as error:
         _fail(error, error.status)
 
