@@ -7,7 +7,6 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from vln_core.actions import DOWN, FORWARD_3, FORWARD_6, FORWARD_9, LEFT, RIGHT, STOP, UP, Action
 from vln_core.errors import InputError
@@ -35,17 +34,16 @@ def run(
 ) -> Result:  # fmt: skip
     if len(bags) != len(instructions):
         raise InputError("give one --instruction for each --bag")
-    config, records, pairs = LightVLNCheckpoint.for_flight(checkpoint).config, [], []
-    policy = PolicySettings(checkpoint=checkpoint).load()
+    policy, records, pairs = PolicySettings(checkpoint=checkpoint).load(), [], []
     with atomic(out) as draft:
         for number, (path, instruction) in enumerate(zip(bags, instructions, strict=True)):
             policy.reset([instruction])
             bag = Bag(path)
-            start, steps = _steps(_sights(Topics(bag, topics), fov, config.view), path)
+            start, steps = _steps(_sights(Topics(bag, topics), fov, policy.view), path)
             for damage in bag.damage:
                 note(f"{path}: {damage}")
             merged = list(_merged(steps))
-            pairs += [(a, policy.follow(config.view.fit(rgb), a.id).action) for a, rgb in merged]
+            pairs += [(a, policy.follow(policy.view.fit(rgb), a.id).action) for a, rgb in merged]
             flight = Labelled.model_construct(
                 instruction=instruction, start=start, actions=[action.id for action, _ in merged]
             )
