@@ -82,6 +82,17 @@ def test_routes_export_as_openfly(scene):
     assert vln_json("data", "check", "d/episodes.json")["ok"]
 
 
+def test_an_export_replaces_only_an_export():
+    order = Order("route", 1, "3")
+    for _ in range(2):
+        order.write(Path("e.json"), None, Path("d"), True)
+    Path("mine").mkdir()
+    Path("mine/episodes.json").write_text("kept")
+    with pytest.raises(InputError, match="--force would delete"):
+        order.write(Path("e.json"), None, Path("mine"), True)
+    assert Path("mine/episodes.json").read_text() == "kept"
+
+
 def test_adapting_holds_routes_out_and_its_checkpoint_flies_the_graph_there(scene):
     Order("route", 10, "", scene).write(Path("e.json"), None, None, False)
     result = vln_json("adapt", "--episodes", "e.json", "--steps", 2, "--batch", 2, "--out", "run")

@@ -20,6 +20,7 @@ from vln_sim.searches import search, searches
 from vln_tools.output import Result, folder_to_replace, track
 
 OPENFLY_LIST = "episodes.json"
+EXPORTED = ".exported"  # marks a folder that --force may replace; the list's name is too common
 
 
 def seeds_of(towns: str) -> range:
@@ -44,7 +45,7 @@ class Order:
             raise InputError(f"--out {out} is a folder; name a file")
         refuse_to_overwrite(out, force)
         if openfly:
-            folder_to_replace(openfly, force, OPENFLY_LIST)
+            folder_to_replace(openfly, force, EXPORTED)
         texts = _read_wording(wording) if wording else {}
         episodes = [_reworded(e, texts) for e in track(self._episodes(), "episodes", self.count)]
         if texts:
@@ -109,3 +110,4 @@ def _export(episodes: Sequence[Episode], out: Path) -> None:
     with atomic(out) as draft:
         records = [write_openfly(scene_of(e), e, draft) for e in track(episodes, "pictures")]
         (draft / OPENFLY_LIST).write_text(json.dumps(records), encoding="utf-8")
+        (draft / EXPORTED).touch()

@@ -92,7 +92,7 @@ def _save(mesh: Mesh, atlas: Atlas, offset: Point, airsim: Link | None, out: Pat
 def _top(scene: Site) -> Image.Image:
     picture = Image.fromarray(top_view(scene, 0, 0, 2 * scene.reach, TOP_SIZE))
     pen, scale = ImageDraw.Draw(picture, "RGBA"), TOP_SIZE / 2 / scene.reach
-    step = next(each for each in (1, 5, 10, 25, 50, 100, 250) if scene.reach / each <= 8)
+    step = next(each for each in (1, 5, 10, 25, 50, 100, 250, 500) if scene.reach / each <= 8)
     for metres in range(-(scene.reach // step) * step, scene.reach, step):
         x, y = TOP_SIZE / 2 + metres * scale, TOP_SIZE / 2 - metres * scale
         pen.line([x, 0, x, TOP_SIZE], (255, 255, 255, 90))
