@@ -9,6 +9,9 @@ TIMM := .venv/timm
 COPIED := pyproject.toml pins.txt $(shell find packaging interfaces launch config src/vln_msgs -type f ! -name '*.pyc') \
 	$(wildcard src/*/package.xml)
 
+# Only what is imported gets compiled. Without that cache, each node would take seconds to start.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint colcon bench-gpu
 
 demo: .venv/.installed
@@ -34,7 +37,6 @@ bench-gpu:
 	test -d .venv || $(PYTHON) -m venv .venv
 	touch .venv/COLCON_IGNORE
 	$(BIN)/pip install --quiet --no-compile --constraint pins.txt --editable '.[dev]'
-	-$(BIN)/python -m compileall -qq -j 0 .venv/lib  # on every core, where pip would use one
 	touch $@
 
 # The official client, for the tests. It needs an old msgpack, so it gets a folder of its own.

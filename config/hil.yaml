@@ -1,8 +1,8 @@
 # The arguments of hil.launch.py, at their defaults. Copy this, and pass config:=FILE.
 
-vehicle: sim           # sim, airsim, airsim_ros, dji or bench
+vehicle: sim           # sim, airsim, airsim_ros, dji, bench, or plugin:NAME
 rehearsal: false       # true flies a stand-in for that vehicle, in the embedded simulator
-checkpoint: auto       # a folder, hf:OWNER/NAME, or nano; auto is nano, but only shadows an aircraft
+checkpoint: auto       # a folder, hf:OWNER/NAME, plugin:NAME or nano; auto is nano, but only shadows an aircraft
 device: auto           # auto, cpu or cuda
 precision: auto        # auto, float32 or bfloat16; int8 or float8 after `vln verify`
 namespace: ""

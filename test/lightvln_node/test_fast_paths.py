@@ -16,14 +16,13 @@ from helpers import error_of, needs_gpu, tiny_decoder, tiny_paper, vln, vln_json
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
-from vln_core import checkpoint, runtime
+from vln_core import checkpoint, quantised, runtime
 from vln_core.errors import InputError
 from vln_core.quantised import QuantisedLinear, RoughGELU, Spread
 from vln_tools.deploy import export, verify
 from vln_tools.deploy.agreement import Trial, compare
 
 NANO = LightVLNCheckpoint("nano")
-INT8_ERROR = 0.02 if torch.cpu._is_vnni_supported() else 0.03  # without it, weights have seven bits
 
 
 def tiny(**changes):
@@ -36,7 +35,7 @@ def saved(model):
     return Trial(LightVLNCheckpoint("weights"), None, 12, "cpu")
 
 
-@pytest.mark.parametrize(("precision", "error"), [("int8", INT8_ERROR), ("float8", 0.06)])
+@pytest.mark.parametrize(("precision", "error"), [("int8", 0.02), ("float8", 0.06)])
 def test_eight_bits_bear_large_inputs_and_large_tokens(precision, error):
     layer, x, spread = nn.Linear(256, 64), torch.randn(2, 16, 256), Spread()
     x[..., 3] *= 300
@@ -45,6 +44,12 @@ def test_eight_bits_bear_large_inputs_and_large_tokens(precision, error):
     spread(layer, (x,))
     errors = QuantisedLinear(layer, spread.sizes(), precision)(x) - layer(x)
     assert (errors.norm(dim=-1) / layer(x).norm(dim=-1)).max() < error
+
+
+def test_int8_compiles_to_the_same_numbers():
+    layer, x = QuantisedLinear(nn.Linear(32, 8), torch.ones(32), "int8"), torch.randn(1, 5, 32)
+    with torch.inference_mode():
+        torch.testing.assert_close(torch.compile(layer, fullgraph=True)(x), layer(x))
 
 
 @pytest.mark.parametrize("kind", ["none", "tanh"])
@@ -60,7 +65,7 @@ def test_only_a_near_tie_may_change():
     assert not compare(reference, np.array([[np.nan] * 2, [0.6, 0.4]]))[0]["ok"]
 
 
-def test_int8_flies_only_the_weights_that_it_was_checked_on():
+def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch):
     trial, settings = (
         saved(LightVLN(tiny())),
         PolicySettings(checkpoint="weights", device="cpu", precision="int8"),
@@ -71,6 +76,10 @@ def test_int8_flies_only_the_weights_that_it_was_checked_on():
     assert result["ok"]
     assert 0 < result["largest_difference"] < 0.02
     assert "int8" in settings.load().provenance["runtime"]
+    other = not quantised.is_narrow("int8")
+    with monkeypatch.context() as patched, pytest.raises(InputError, match="kind of processor"):
+        patched.setattr(quantised, "is_narrow", lambda _: other)
+        settings.load()
     weights = load_file("weights/model.safetensors")
     save_file(weights | {"act": weights["act"] + 1}, "other.safetensors")
     shutil.move("other.safetensors", "weights/model.safetensors")
@@ -117,6 +126,7 @@ def test_an_export_takes_the_same_actions_in_the_node_and_needs_no_torch():
     result = vln_json("export", "--out", "onnx", "--steps", 100, "--tokens", 64)
     assert (result["steps"], result["changed"], result["changed_near_ties"]) == (100, 0, 0)
     assert result["largest_difference"] < 1e-4
+    assert b"network.py" not in Path("onnx/step.onnx").read_bytes()
     ours = vln_json("demo", "--checkpoint", "onnx")
     assert ours["success"]
     assert vln_json("replay", ours["bag"], "--checkpoint", "nano")["ok"]

@@ -24,6 +24,8 @@ class Verification(Config):
     weights: str
     """Their SHA-256."""
     precision: Literal["float32", "float16", "int8", "float8"]
+    narrow: bool = False
+    """Its int8 weights were kept small, as they must be on a processor without VNNI."""
     data: str
     steps: int
 
@@ -61,15 +63,20 @@ class LightVLNCheckpoint(Checkpoint[ModelConfig]):
 
     def sizes(self, precision: str) -> dict[str, Any]:
         """What `vln verify` measured of each layer's inputs, if that precision then agreed."""
+        from vln_core.quantised import is_narrow
+
         path = self.sizes_file(precision)
         try:
             with safe_open(path, "pt") as file:
                 verification = Verification.parse((file.metadata() or {}).get("verified"), path)
-                if verification.weights == self.digest:
+                if (verification.weights, verification.narrow) == (
+                    self.digest,
+                    is_narrow(precision),
+                ):
                     return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except (FileNotFoundError, SafetensorError):
             pass
         raise InputError(
-            f"{precision} has not been checked for these weights; run "
+            f"{precision} has not been checked for these weights on this kind of processor; run "
             f"`vln verify --checkpoint {self.folder} --precision {precision}` on your episodes"
         )

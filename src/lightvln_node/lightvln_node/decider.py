@@ -12,7 +12,9 @@ from vln_core.config import Config
 from vln_core.errors import InputError
 from vln_core.messages import Abort, Frame, Message, Proposal
 from vln_core.mission import Ending, Mission, MoveTo
+from vln_core.plugins import PLUGIN, plugin
 from vln_core.policy import Policy
+from vln_core.view import View
 
 
 class PolicySettings(Config):
@@ -23,7 +25,22 @@ class PolicySettings(Config):
     precision: Literal["auto", "float32", "bfloat16", "int8", "float8"] = "auto"
     """auto takes bfloat16 where it is faster. The last two need `vln verify` first."""
 
-    def load(self) -> Stepper:
+    @property
+    def is_plugin(self) -> bool:
+        return self.checkpoint.startswith(PLUGIN)
+
+    def opened(self) -> LightVLNCheckpoint | None:
+        """A user's own policy has none."""
+        return None if self.is_plugin else LightVLNCheckpoint.for_flight(self.checkpoint)
+
+    def view(self) -> View:
+        opened = self.opened()
+        return opened.config.view if opened else plugin("policies", self.checkpoint).view
+
+    def load(self) -> Policy:
+        return plugin("policies", self.checkpoint)() if self.is_plugin else self.stepper()
+
+    def stepper(self) -> Stepper:
         checkpoint = LightVLNCheckpoint.for_flight(self.checkpoint)
         policy = self._exported(checkpoint) if checkpoint.export else self._on_torch(checkpoint)
         policy.provenance["weights"] = checkpoint.digest

@@ -4,13 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import Decider, PolicySettings
 from vln_core.errors import InputError
 from vln_core.graph import Node
 from vln_core.mission import MAX_STEPS
+from vln_core.plugins import Plugin
 from vln_core.vehicle import Ranging
-from vln_core.view import View
 from vln_vehicle.arguments import Auto, Kind
 from vln_vehicle.bench import Bench
 from vln_vehicle.camera import Camera, CameraSettings
@@ -24,10 +23,10 @@ from vln_vehicle.video import VideoSettings
 
 
 class Hil(PolicySettings, Rig):
-    vehicle: Kind | Literal["bench"] = "sim"
-    """sim is embedded, airsim is RPC, bench adds a disarmed DJI, and the rest are ROS wrappers."""
+    vehicle: Kind | Literal["bench"] | Plugin = "sim"
+    """sim is embedded, airsim is RPC, bench adds a disarmed DJI, and plugin:NAME is your own."""
     checkpoint: str = "auto"
-    """A folder, hf:OWNER/NAME on the Hugging Face Hub, or nano. On an aircraft, name it."""
+    """A folder, hf:OWNER/NAME, nano, or plugin:NAME for your own. On an aircraft, name it."""
     resolution: str = Field(default="224x224", pattern=RESOLUTION)
     """The embedded camera's width and height, each from 10 to 2999."""
     vehicle_name: str = Field(default="", max_length=100)
@@ -53,21 +52,21 @@ class Hil(PolicySettings, Rig):
 
     def check(self) -> None:
         super().check()
-        checkpoint = LightVLNCheckpoint.for_flight(self.policy().checkpoint)
-        if self.instruction is not None:
+        checkpoint = self.policy().opened()
+        if checkpoint and self.instruction is not None:
             checkpoint.encode(self.instruction)
 
     def vehicles(self) -> dict[str, str]:
         return {"": self.vehicle}
 
     def world(self) -> dict[str, Any]:
-        return {"resolution": self.resolution, "pitch": self._view().pitch}
+        return {"resolution": self.resolution, "pitch": self.policy().view().pitch}
 
     def unnamed(self) -> list[str]:
         return ["checkpoint"] * (self.checkpoint == "auto")
 
     def nodes(self, port: int = DEFAULT_PORT) -> list[Node]:
-        view = self._view()
+        view = self.policy().view()
         link = self.link(
             self.vehicle, port, camera=self.camera, camera_pitch=view.pitch,
             vehicle_name=self.vehicle_name or "drone" * (self.vehicle == "airsim_ros"),
@@ -90,9 +89,6 @@ class Hil(PolicySettings, Rig):
         if self.vehicle == "bench":
             nodes.append(node_of(Bench, Linked(link=self.link("dji", port, gnss="fused"))))
         return nodes
-
-    def _view(self) -> View:
-        return LightVLNCheckpoint(self.policy().checkpoint).config.view
 
     def _guards(self) -> list[Ranging]:
         if self.vehicle == "dji":

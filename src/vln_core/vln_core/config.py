@@ -9,7 +9,7 @@ from vln_core.errors import InputError
 
 C = TypeVar("C", bound="Config")
 T = TypeVar("T")
-LONGEST_QUOTE = 60
+LONGEST_QUOTE, LONGEST_YAML = 60, 500_000
 
 
 class Config(BaseModel):
@@ -69,9 +69,11 @@ def read_any_yaml(path: Path) -> Any:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    if len(text := read_text(path)) > LONGEST_YAML:
+        raise InputError(f"{path} is too long: the limit is {LONGEST_YAML:,} characters")
     try:
-        return YAML(typ="safe").load(read_text(path))
-    except YAMLError as error:
+        return YAML(typ="safe").load(text)
+    except (YAMLError, ValueError, RecursionError) as error:  # as for the 13th month, or deep lists
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{line}: {getattr(error, 'problem', 'not valid YAML')}") from None

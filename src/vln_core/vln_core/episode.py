@@ -1,11 +1,12 @@
 """Episodes, which only evaluation and training may know, and the file that holds them."""
 
+import hashlib
 import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -71,6 +72,13 @@ class Episodes(Config):
         if count > 1:
             raise ValueError(f"{count} episodes have the id '{name}'")
         return episodes
+
+
+def fingerprint(episodes: Sequence[Episode]) -> str:
+    """The same wherever their files are moved, and whatever optional fields a release adds."""
+    places: Any = {"folder": True, "site": {"folder"}}
+    texts = (each.model_dump_json(exclude=places, exclude_defaults=True) for each in episodes)
+    return hashlib.sha256("".join(texts).encode()).hexdigest()
 
 
 def read_episodes(path: Path) -> list[Episode]:

@@ -11,8 +11,8 @@ _EXTRAS = {
     "bags": ("cv2",),
     "onnx": ("onnxruntime",),
     "train": (
-        "accelerate", "gymnasium", "onnx", "onnxscript", "peft", "pyarrow", "stable_baselines3",
-        "tensorboard",
+        "accelerate", "gymnasium", "onnx", "onnx_ir", "onnxscript", "peft", "pyarrow",
+        "stable_baselines3", "tensorboard",
     ),
     "dev": ("dijkstra3d", "pyastar2d"),
 }  # fmt: skip

@@ -1,13 +1,16 @@
 """Linear layers in eight bits: int8 on a CPU, and FP8 on a GPU."""
 
+import math
 from collections.abc import Callable
-from functools import partial
 
 import torch
 from torch import Tensor, cpu, nn
 
-FORMATS = {"int8": (torch.int8, 127.0), "float8": (torch.float8_e4m3fn, 448.0)}
+FORMATS = {"int8": 127, "float8": 448}  # and the largest number in each
 _TINY = 1e-12
+_MIXED = 16  # inputs in each rotation
+_NARROW = 26  # a root mean square of weights at which AVX2's overflows cost less than rounding
+Product = Callable[[Tensor], Tensor]  # rounds rows, and multiplies them by the weight's transpose
 
 
 class Spread:
@@ -26,11 +29,16 @@ class Spread:
         return (sizes / sizes.max().clamp(min=_TINY)).clamp(min=1e-3)
 
 
+def is_narrow(precision: str) -> bool:
+    """With AVX2 alone, pairs of products are added in 16 bits, which whole bytes would overflow."""
+    return precision == "int8" and cpu._is_avx2_supported() and not cpu._is_vnni_supported()
+
+
 class QuantisedLinear(nn.Module):
     """Each token and each row of weights has a scale of its own.
 
     A few inputs are far larger than the rest, and would leave those no bits. As in SmoothQuant,
-    half of that unevenness is moved into the weights.
+    half of that unevenness is moved into the weights. As in QuaRot, a rotation spreads the rest.
     """
 
     scales: Tensor
@@ -39,42 +47,72 @@ class QuantisedLinear(nn.Module):
 
     def __init__(self, layer: nn.Linear, sizes: Tensor, precision: str) -> None:
         super().__init__()
-        self.format, self.largest = FORMATS[precision]
+        self.largest, narrow = FORMATS[precision], is_narrow(precision)
+        self._group = math.gcd(layer.in_features, _MIXED) if precision == "int8" else 1
         weight = layer.weight.detach().float()
         columns = weight.square().mean(dim=0).sqrt().clamp(min=_TINY)
         smoothing = (columns / sizes.to(weight.device)).sqrt()
-        # With AVX2 alone, pairs of products are added in 16 bits, which whole bytes would overflow.
-        narrow = precision == "int8" and cpu._is_avx2_supported() and not cpu._is_vnni_supported()
-        weight, scales = self._rounded(weight / smoothing, 64.0 if narrow else self.largest)
-        self._multiply = _multiplier(weight, narrow)
+        weight, scales = self._scaled(weight / smoothing, self.largest)
+        if narrow:
+            excess = (weight.square().mean(dim=1, keepdim=True).sqrt() / _NARROW).clamp(min=1)
+            weight, scales = weight / excess, scales * excess
+        product = _float8 if precision == "float8" else _unsigned if narrow else _int8
+        self._multiply = product(weight)
         bias = torch.zeros_like(scales[:, 0]) if layer.bias is None else layer.bias.detach().float()
-        tensors = {"scales": scales[:, 0], "smoothing": smoothing, "bias": bias}
+        tensors = {"scales": scales[:, 0] / self._group, "smoothing": smoothing, "bias": bias}
         for name, tensor in tensors.items():
             self.register_buffer(name, tensor)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows, scales = self._rounded(x.flatten(0, -2) * self.smoothing, self.largest)
+        rows, scales = self._scaled(x.flatten(0, -2) * self.smoothing, self.largest)
         sums = self._multiply(rows)
         return (sums * scales * self.scales + self.bias).to(x.dtype).unflatten(0, x.shape[:-1])
 
-    def _rounded(self, rows: Tensor, largest: float) -> tuple[Tensor, Tensor]:
-        scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=_TINY) / largest
-        rows = rows * scales.reciprocal()
-        return (rows.round() if self.format == torch.int8 else rows).to(self.format), scales
+    def _scaled(self, rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+        # Hadamard's transform, across runs of columns so that it compiles to one vector loop.
+        parts = list(rows.chunk(self._group, dim=1))
+        for _ in range(self._group.bit_length() - 1):
+            pairs = list(zip(parts[::2], parts[1::2], strict=True))
+            parts = [a + b for a, b in pairs] + [a - b for a, b in pairs]
+        rows = torch.cat(parts, dim=1)
+        scales = rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / largest
+        return rows * scales.reciprocal(), scales
 
 
-def _multiplier(weight: Tensor, narrow: bool) -> Callable[[Tensor], Tensor]:
-    """Rows times the weight's transpose."""
-    one = torch.ones((), device=weight.device)
-    if weight.dtype != torch.int8:
-        return lambda rows: torch._scaled_mm(rows, weight.T, one, one, out_dtype=torch.bfloat16)
-    if not narrow:
-        return partial(torch._int_mm, mat2=weight.T.contiguous())
-    # Without VNNI that is a plain loop, fifty times slower than floats. oneDNN wants no sign.
-    ops, ones = torch.ops.onednn, torch.ones(len(weight))
-    packed = ops.qlinear_prepack(weight, [256, weight.shape[1]]), ones, (0 * ones).long()
-    rest: tuple[object, ...] = None, 1.0, 0, torch.float32, "none", [], ""
-    return lambda rows: ops.qlinear_pointwise((rows.float() + 128).byte(), 1.0, 128, *packed, *rest)
+def _float8(weight: Tensor) -> Product:
+    one, weight = torch.ones((), device=weight.device), weight.to(torch.float8_e4m3fn)
+    return lambda rows: torch._scaled_mm(
+        rows.to(weight.dtype), weight.T, one, one, out_dtype=torch.bfloat16
+    )
+
+
+def _int8(weight: Tensor) -> Product:
+    columns = weight.round().char().T.contiguous()
+    return lambda rows: torch._int_mm(rows.round().char(), columns)
+
+
+def _unsigned(weight: Tensor) -> Product:
+    """Without VNNI, `_int_mm` is fifty times slower than floats. oneDNN's own wants no sign."""
+    packed = torch.ops.onednn.qlinear_prepack(weight.round().char(), [256, weight.shape[1]])
+    ones, zeros = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
+    return lambda rows: torch.ops.vln.unsigned_product((rows + 128.5).byte(), packed, ones, zeros)
+
+
+# An operator of our own, because the compiler takes oneDNN's only with constant weights.
+_OPERATORS = torch.library.Library("vln", "DEF")
+_OPERATORS.define(
+    "unsigned_product(Tensor rows, Tensor packed, Tensor ones, Tensor zeros) -> Tensor"
+)
+_OPERATORS.impl(
+    "unsigned_product",
+    lambda rows, *weights: torch.ops.onednn.qlinear_pointwise(
+        rows, 1.0, 128, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+    ),
+    "CompositeExplicitAutograd",
+)
+torch.library.register_fake(
+    "vln::unsigned_product", lambda rows, _, ones, __: ones.new_empty(rows.shape[0], len(ones))
+)
 
 
 class RoughGELU(nn.Module):

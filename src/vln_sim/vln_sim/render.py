@@ -15,9 +15,15 @@ _FAR_ABOVE = 100  # times a map's span: from there, nothing leans by more than 0
 
 
 def render(scene: Scene, pose: Pose, view: View, pitch: float = 0, roll: float = 0) -> Picture:
-    picture = _draw(scene, pose, view, pitch, roll, scene.weather)
-    if scene.window:
-        scene.window(picture.rgb, pose, view, pitch)
+    if not scene.window:
+        return _draw(scene, pose, view, pitch, roll, scene.weather)
+    # The survey's cubes give only the depth and the masks, for which a quarter of the rays do.
+    half = View(width=-(-view.width // 2), height=-(-view.height // 2), fov=view.fov)
+    planes = _draw(scene, pose, half, pitch, roll, scene.weather)
+    picture = Picture(
+        *(p.repeat(2, 0)[: view.height].repeat(2, 1)[:, : view.width] for p in planes)
+    )
+    scene.window(picture.rgb, pose, view, pitch)
     return picture
 
 

@@ -59,8 +59,8 @@ def decoys(target: Sighting, around: Sequence[Sighting]) -> list[Mark]:
     ]
 
 
-def routes(seeds: range, count: int) -> Iterator[Episode]:
-    return (route(town(seed), number) for seed, number in share_out(seeds, count))
+def routes(seeds: range, count: int, describe: Describe = describe) -> Iterator[Episode]:
+    return (route(town(seed), n, describe=describe) for seed, n in share_out(seeds, count))
 
 
 def route(

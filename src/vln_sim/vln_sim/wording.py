@@ -184,6 +184,12 @@ def describe(stages: Sequence[Stage], random: Random) -> tuple[str, list[tuple[i
     return finished(text + _CLOSINGS, random)
 
 
+def nameless(stages: Sequence[Stage], random: Random) -> tuple[str, list[tuple[int, int]]]:
+    """A control: the turns and climbs are told, and every landmark is "the building"."""
+    anything = Place(name="building", x=0, y=0)
+    return describe([stage._replace(landmark=anything) for stage in stages], random)
+
+
 def finished(text: str, random: Random) -> tuple[str, list[tuple[int, int]]]:
     pieces = typed(choose(text, random), random).translate(_PLAIN).split(MARK)
     ends = [len("".join(pieces[: count + 1])) for count in range(len(pieces) - 1)]

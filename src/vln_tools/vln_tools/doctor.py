@@ -112,7 +112,7 @@ def _vehicles(exam: Examination, system: Rig) -> None:
     # The vehicle can be examined before the user knows these.
     provisional = {
         "camera_fov": system.camera_fov or 179,
-        "fence": system.fence * bool(system.origin or not system.has_aircraft),
+        "fence": system.fence * bool(system.origin or not system.needs_origin),
     }
     try:
         nodes = system.model_copy(update=provisional).nodes(system.rpc_port)

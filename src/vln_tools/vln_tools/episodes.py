@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -17,6 +18,7 @@ from vln_sim.quotas import read_quotas, shared_out
 from vln_sim.routes import routes
 from vln_sim.scenes import name_site, scene_of, site
 from vln_sim.searches import search, searches
+from vln_sim.wording import describe, nameless
 from vln_tools.output import Result, folder_to_replace, track
 
 OPENFLY_LIST = "episodes.json"
@@ -38,6 +40,7 @@ class Order:
     scene: Path | None = None
     landmarks: Path | None = None
     quotas: Sequence[str] = ()
+    hide_names: bool = False
     _shares: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     def write(self, out: Path, wording: Path | None, openfly: Path | None, force: bool) -> Result:
@@ -71,9 +74,9 @@ class Order:
 
     def _episodes(self) -> Iterator[Episode]:
         if not self.scene:
-            yield from (routes if self.kind == "route" else searches)(
-                seeds_of(self.towns), self.count
-            )
+            seeds, words = seeds_of(self.towns), nameless if self.hide_names else describe
+            make = partial(routes, describe=words) if self.kind == "route" else searches
+            yield from make(seeds, self.count)
             return
         scene = site(name := name_site(self.scene, self.landmarks), self.kind)
         if self.kind == "search":

@@ -27,7 +27,7 @@ def over(
     steps, rows = [], [["", "action", *names]]
     for name, frame in track(frames, "frames"):
         if not policy:  # only now, so that a bad first frame is refused at once
-            policy = settings.load()
+            policy = settings.stepper()
             policy.reset([instruction])
         [(action, chances, *_)] = policy.act([config.view.fit(frame)])
         by_name = dict(zip(names, chances, strict=True))

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from vln_core.config import Config, read_yaml
+from vln_core.errors import InputError
 from vln_sim.town import FIRST_UNSEEN
 from vln_train.loop import Schedule
 
@@ -45,16 +46,26 @@ class Recipe(Config):
 
     @classmethod
     def read(cls: type[R], path: Path) -> R:
-        values = read_yaml(path)
-        if base := values.pop("extends", None):
-            inherited = read_yaml(path.parent / str(base))
-            if isinstance(values.get("model"), dict):
-                values["model"] = inherited.get("model", {}) | values["model"]
-            values = inherited | values
-        return cls.parse(values, path)
+        return cls.parse(_extended(path), path)
 
     def shortened(self: R, steps: int | None, batch: int | None) -> R:
         """For a trial: with that many updates, or that batch, in every stage."""
         changes = {name: value for name, value in [("steps", steps), ("batch", batch)] if value}
         stages = [stage.model_copy(update=changes) for stage in self.stages]
         return self.model_copy(update={"stages": stages})
+
+
+def _extended(path: Path, extending: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """A file's values, over those of the file that it extends."""
+    if path.resolve() in extending:
+        raise InputError(f"{path} extends itself")
+    values = read_yaml(path)
+    base = values.pop("extends", None)
+    inherited = _extended(path.parent / str(base), (*extending, path.resolve())) if base else {}
+    return merged(inherited, values)
+
+
+def merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: merged(under.get(key), value) for key, value in over.items()}

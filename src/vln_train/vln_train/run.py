@@ -1,6 +1,5 @@
 """A training run: it takes a model through a recipe's stages, leaving a checkpoint after each."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -21,7 +20,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from vln_core import checkpoint
 from vln_core.checkpoint import Card, Checkpoint, Training
 from vln_core.config import read_text
-from vln_core.episode import Episode
+from vln_core.episode import Episode, fingerprint
 from vln_core.errors import InputError
 from vln_core.files import write_text
 from vln_core.processes import keep_freed_memory
@@ -130,9 +129,7 @@ class Run:
     def fingerprint(self) -> str:
         if self.dataset:
             return self.dataset.digest
-        return hashlib.sha256(
-            "".join(e.model_dump_json() for e in self.episodes).encode()
-        ).hexdigest()
+        return fingerprint(self.episodes)
 
     @cached_property
     def team(self) -> Team:
@@ -167,7 +164,7 @@ class Run:
         rate_of: Callable[[str], float],
     ) -> tuple[int, int]:
         stage = lesson.stage
-        if self.accelerator.device.type == "cpu":
+        if self.accelerator.device.type == "cpu" and self.accelerator.mixed_precision == "bf16":
             # On a CPU, fused attention's backward pass takes three times as long in bfloat16.
             torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
             lesson.cleanup.enter_context(sdpa_kernel(SDPBackend.MATH))
@@ -181,7 +178,8 @@ class Run:
     def _claim(self) -> None:
         """Start a run in `out`, or make sure that the run there is this one."""
         run = {
-            "recipe": self.recipe.model_dump(mode="json"),
+            "version": 1,
+            "recipe": self.recipe.model_dump(mode="json", exclude_defaults=True),
             "start": self.start and self.CHECKPOINT(self.start).digest,
             "episodes": self.fingerprint,
             "sources": [bool(self.minivla), bool(self.refcoco)],

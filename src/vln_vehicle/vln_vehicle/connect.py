@@ -9,6 +9,7 @@ from vln_core.bus import Bus, LocalBus
 from vln_core.component import Component
 from vln_core.errors import VehicleError
 from vln_core.graph import Node
+from vln_core.plugins import plugin
 from vln_vehicle.airsim.multirotor import AirSimMultirotor
 from vln_vehicle.airsim.vehicle import AirSimVehicle
 from vln_vehicle.bench import Bench
@@ -24,6 +25,7 @@ from vln_vehicle.wrappers.airsim_ros import AirSimRos
 from vln_vehicle.wrappers.dji import Dji
 from vln_vehicle.wrappers.dji_telemetry import DjiTelemetry
 
+WRAPPED = {"airsim_ros": AirSimRos, "dji": Dji}
 HINTS = {
     "airsim_ros": "start airsim_ros_pkgs in this ROS_DOMAIN_ID, and check profile, wrapper and "
     "that the vehicle and its sensors have these names in settings.json",
@@ -33,13 +35,14 @@ HINTS = {
 
 def open_vehicle(kind: type[Component], link: Link, bus: Callable[[Link], Bus]) -> Any:
     """What a component of that kind is given. Only the driver and the supervisor can command."""
-    if kind is Supervisor and link.kind != "dji":
+    if kind is Supervisor and not link.aircraft:
         return None  # AirSim's commands expire by themselves
     if link.kind == "airsim":
         return (AirSimVehicle if kind in (Camera, Teleporter) else AirSimMultirotor)(link)
     if kind is Bench:
         return DjiTelemetry(link, bus(link))
-    return (Dji if link.kind == "dji" else AirSimRos)(link, bus(link), kind in (Driver, Supervisor))
+    wrapper = WRAPPED.get(link.kind) or plugin("vehicles", link.kind)
+    return wrapper(link, bus(link), kind in (Driver, Supervisor))
 
 
 def connect(kind: type[Component], settings: Any, bus: Callable[[Link], Bus]) -> Any:
@@ -68,7 +71,9 @@ def wait_for(kind: type[Component], settings: Any, vehicle: Any) -> None:
             return probe(kind, settings, vehicle, time.monotonic())
         except VehicleError as error:
             if time.monotonic() > deadline:
-                hint = f"; {HINTS[link.kind]}" if wait and ";" not in str(error) else ""
+                hint = (
+                    f"; {HINTS[link.kind]}" if link.kind in HINTS and ";" not in str(error) else ""
+                )
                 raise VehicleError(f"{error}{hint}") from None
             time.sleep(0.02)
 

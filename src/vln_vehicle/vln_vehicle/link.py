@@ -7,6 +7,7 @@ from pydantic import Field
 
 from vln_core.config import Config
 from vln_core.errors import InputError
+from vln_core.plugins import PLUGIN, Plugin
 
 DEFAULT_PORT = 41451
 LOOPBACK = "127.0.0.1"  # AirSim's RPC has no authentication
@@ -17,7 +18,7 @@ _ADDRESS = re.compile(r"(?:([\w.-]+):)?(\d{1,5})|([\w.-]*[A-Za-z.][\w.-]*)")
 class Link(Config):
     """The launch arguments of the same names explain these."""
 
-    kind: Literal["airsim", "airsim_ros", "dji"] = "airsim"
+    kind: Literal["airsim", "airsim_ros", "dji"] | Plugin = "airsim"
     vehicle_name: str = ""
     camera: str = "front_center"
     timeout: float = Field(default=5.0, gt=0, le=3600)
@@ -43,6 +44,10 @@ class Link(Config):
     lidar_range: float = 20.0
 
     @property
+    def aircraft(self) -> bool:
+        return is_aircraft(self.kind)
+
+    @property
     def rate(self) -> float:
         """How often to look at the vehicle. RPC calls cost more than topics do."""
         return 10.0 if self.kind == "airsim" else 20.0
@@ -50,6 +55,11 @@ class Link(Config):
 
 class Linked(Config):
     link: Link = Link()
+
+
+def is_aircraft(vehicle: str) -> bool:
+    """Nothing is known of a user's own vehicle, so it is taken for a real one."""
+    return vehicle == "dji" or vehicle.startswith(PLUGIN)
 
 
 def link_to(address: str, source: str, **rest: Any) -> Link:

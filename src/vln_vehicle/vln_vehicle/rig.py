@@ -10,6 +10,7 @@ from vln_core.component import Component
 from vln_core.config import Config
 from vln_core.errors import InputError, require_extra
 from vln_core.graph import Graph, Node, System
+from vln_core.plugins import PLUGIN, plugin
 from vln_core.safety_messages import Pulse
 from vln_core.vehicle import Ranging
 from vln_ros.commands import APART
@@ -21,7 +22,7 @@ from vln_vehicle.connect import check_simulator
 from vln_vehicle.driver import Driver
 from vln_vehicle.embedded import REHEARSAL_FIELD, STARTUP, SimSettings, TownSettings, free_port
 from vln_vehicle.geodesy import read_fence, read_origin
-from vln_vehicle.link import AIRSIM_ORIGIN, DEFAULT_PORT, LOOPBACK, Link, Linked
+from vln_vehicle.link import AIRSIM_ORIGIN, DEFAULT_PORT, LOOPBACK, Link, Linked, is_aircraft
 from vln_vehicle.ranger import Ranger, RangerSettings
 from vln_vehicle.safety.envelope import REACTION
 from vln_vehicle.safety.fence import Fence
@@ -76,6 +77,10 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
 
     @property
     def has_aircraft(self) -> bool:
+        return any(map(is_aircraft, self.vehicles().values()))
+
+    @property
+    def needs_origin(self) -> bool:
         return "dji" in self.vehicles().values()
 
     @property
@@ -84,18 +89,22 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
         return self.has_aircraft or (self.grounded and "airsim_ros" in self.vehicles().values())
 
     def link(self, vehicle: str, port: int, drone: str = "", **own: Any) -> Link:
-        kind = vehicle if vehicle in WRAPPERS else "airsim"
+        kind = "airsim" if vehicle in ("sim", "bench") else vehicle
+        if kind.startswith(PLUGIN):
+            if self.rehearsal:
+                raise InputError(f"{kind} has no stand-in; it works only with `vln launch`")
+            plugin("vehicles", kind)
         values = self.model_dump(
             include=set(Link.model_fields) & set(VehicleArguments.model_fields)
         )
         values |= {"kind": kind, "port": port, "patience": STARTUP * self.simulated}
         values["origin"] = read_origin(self.origin) if self.origin else AIRSIM_ORIGIN
         values["wrapper"] = root = self._wrapper(kind, drone)
-        if kind in WRAPPERS and not self.rehearsal:
-            values["domain"] = flight_domain() if kind == "dji" else users_domain()
+        if kind != "airsim" and not self.rehearsal:
+            values["domain"] = flight_domain() if is_aircraft(kind) else users_domain()
         if kind == "dji":
             values |= {"wrapper": f"{root}/psdk_ros2", "lidar": posixpath.join(root, self.lidar)}
-        else:
+        if not is_aircraft(kind):
             values["video_delay"] = 0.0
         return Link.model_validate(values | own)
 
@@ -106,9 +115,9 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
         return posixpath.join("/", self.namespace * self.rehearsal, group, name)
 
     def limits(self, link: Link, **own: Any) -> Limits:
-        aircraft = link.kind == "dji"
+        aircraft = link.aircraft
         given = {name: value for name, value in self.part(SafetyArguments) if value != "auto"}
-        if aircraft and self.fence and not self.origin:
+        if aircraft and self.needs_origin and self.fence and not self.origin:
             raise InputError("a fence on an aircraft needs origin:=LATITUDE,LONGITUDE,ALTITUDE")
         fence = read_fence(self.fence, link.origin if self.origin else None) if self.fence else []
         Fence(fence).check()
@@ -220,7 +229,7 @@ class Rig(SafetyArguments, VehicleArguments, RecordingArguments, TownSettings, S
             raise InputError("scene:= is for the embedded simulator: vehicle:=sim, or a rehearsal")
         if self.simulated and self.host not in (LOOPBACK, "localhost"):
             raise InputError(f"host:={self.host} needs vehicle:=airsim, and no rehearsal")
-        if self.has_aircraft and not (self.origin or self.rehearsal):
+        if self.needs_origin and not (self.origin or self.rehearsal):
             raise InputError(
                 "an aircraft needs origin:=LATITUDE,LONGITUDE,ALTITUDE, which `vln doctor` shows"
             )

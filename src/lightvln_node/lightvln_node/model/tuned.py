@@ -26,11 +26,12 @@ def blocks(model: LightVLN) -> dict[str, nn.Module]:
 
 
 def heavy_layers(model: LightVLN) -> dict[str, nn.Linear]:
+    """Not those of a tower's first block, which would give half of all the error."""
     return {
         f"{name}.{part}": layer
         for name, block in blocks(model).items()
         for part, layer in block.named_children()
-        if isinstance(layer, nn.Linear)
+        if isinstance(layer, nn.Linear) and not name.endswith("blocks.0")
     }
 
 
@@ -49,6 +50,8 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
     if compiled := large and worth_it:
         # Alike blocks share one compilation, of seconds, where the whole would take minutes.
         for block in blocks(model).values():
+            if isinstance(block.down, PackedLinear):
+                continue
             if precision == "int8" and isinstance(block, Block):
                 block.add_module("gelu", RoughGELU())
             block.compile(dynamic=isinstance(block, Layer), options=_FUSED_MULTIPLY_ADD)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,13 @@ def read_places(file: Path, site: Site, origin: Point) -> tuple[Place, ...]:
     rows = list(_listing(file) if file.suffix.lower() in (".yaml", ".yml", ".json") else table)
     if len(rows) > MOST_PLACES:
         raise InputError(f"{file} has {len(rows)} landmarks, and the limit is {MOST_PLACES}")
-    return tuple(_located(_place(row, source), site, origin, source) for source, row in rows)
+    places = {source: _place(row, source) for source, row in rows}
+    # The whole file is in the scene's coordinates, or in those of the model that it came from.
+    shift = max(
+        (0.0, 0.0), origin[:2],
+        key=lambda by: sum(_inside(site, p.x - by[0], p.y - by[1]) for p in places.values()),
+    )  # fmt: skip
+    return tuple(_located(place, site, shift, source) for source, place in places.items())
 
 
 def draft(site: Site) -> str:
@@ -82,13 +88,17 @@ def _tidy(name: object) -> str:
     return re.sub(r"(?i)^the ", "", " ".join(printed.split()))
 
 
-def _located(place: Place, site: Site, origin: Point, source: str) -> Place:
-    """Its coordinates may be the scene's, or those of the model that it was imported from."""
-    for x, y in (place.x, place.y), (place.x - origin[0], place.y - origin[1]):
-        if site.heights.covers(x, y) and site.level(x, y) < math.inf:
-            measured = {"x": x, "y": y, "radius": place.radius or _radius(site, x, y)}
-            return place.model_copy(update=measured)
-    raise InputError(f"{source}: ({place.x:g}, {place.y:g}) is outside the site; see its top.png")
+def _inside(site: Site, x: float, y: float) -> bool:
+    return site.heights.covers(x, y) and site.level(x, y) < math.inf
+
+
+def _located(place: Place, site: Site, shift: Sequence[float], source: str) -> Place:
+    x, y = place.x - shift[0], place.y - shift[1]
+    if not _inside(site, x, y):
+        raise InputError(
+            f"{source}: ({place.x:g}, {place.y:g}) is outside the site; see its top.png"
+        )
+    return place.model_copy(update={"x": x, "y": y, "radius": place.radius or _radius(site, x, y)})
 
 
 def _outline(site: Site, x: float, y: float) -> Any:

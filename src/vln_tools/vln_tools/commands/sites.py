@@ -95,6 +95,9 @@ def episodes(
     wording: Annotated[
         Path | None, Option(help="A table of episode and instruction, to use those words.")
     ] = None,
+    hide_names: Annotated[
+        bool, Option("--hide-names", help="A control, for routes in towns: name no landmark.")
+    ] = False,
     openfly: Annotated[Path | None, Option(help="Also render them there as OpenFly's.")] = None,
     bag: Annotated[list[Path] | None, Option(help="A flight by hand, to learn from.")] = None,
     instruction: Annotated[list[str] | None, Option(help="What was flown in each --bag.")] = None,
@@ -116,6 +119,7 @@ def episodes(
         "--wording": (wording, count), "--openfly": (openfly, count and kind == "route"),
         "--instruction": (instruction, bag), "--topic": (topic, bag),
         "--bag": (bag, kind == "route"),
+        "--hide-names": (hide_names, count and kind == "route" and not scene),
     }  # fmt: skip
     if idle := [name for name, (given, met) in needs.items() if given and not met]:
         raise InputError(f"{idle[0]} does not go with the other options; see --help")
@@ -127,7 +131,8 @@ def episodes(
         return output.show(result, json)
     from vln_tools.episodes import Order
 
-    order = Order(kind, count or 0, towns or "1000000-1000029", scene, landmarks, quota or [])
+    seeds = towns or "1000000-1000029"
+    order = Order(kind, count or 0, seeds, scene, landmarks, quota or [], hide_names)
     return output.show(order.write(out, wording, openfly, force), json)
 
 

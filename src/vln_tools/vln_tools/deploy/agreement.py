@@ -14,6 +14,7 @@ from lightvln_node.stepper import Stepper
 from vln_core.errors import InputError
 from vln_core.frames import Matrix
 from vln_core.policy import NEAR_TIE
+from vln_core.quantised import is_narrow
 from vln_sim.routes import routes
 from vln_tools.output import track
 from vln_train.datasets.dataset import Dataset
@@ -57,8 +58,9 @@ class Trial:
         data = self.dataset.path.name if self.dataset else f"towns 0-{TOWNS[-1]}"
         weights = self.checkpoint.digest
         return Verification(
-            version=1, weights=weights, precision=precision, data=data, steps=self.steps
-        )
+            version=1, weights=weights, precision=precision, narrow=is_narrow(precision),
+            data=data, steps=self.steps,
+        )  # fmt: skip
 
     def _enough(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         count = 0

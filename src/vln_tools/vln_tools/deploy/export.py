@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from lightvln_node.checkpoint import EXPORT, START, STEP, LightVLNCheckpoint
@@ -68,10 +69,12 @@ def write(model: LightVLN, dtype: torch.dtype, folder: Path) -> None:
     ]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the exporter's, about its own internals
-            torch.onnx.export(
-                module, given, folder / name, input_names=inputs, output_names=outputs,
-                opset_version=OPSET, dynamo=True, external_data=True, verbose=False,
+            program: Any = torch.onnx.export(
+                module, given, input_names=inputs, output_names=outputs, opset_version=OPSET,
+                dynamo=True, verbose=False,
             )  # fmt: skip
+        ClearMetadataAndDocStringPass()(program.model)  # it holds this computer's paths
+        program.save(folder / name, external_data=True)
 
 
 def _reference(trial: Trial) -> tuple[Matrix, tuple[float, str]]:

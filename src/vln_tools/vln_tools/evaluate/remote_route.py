@@ -41,7 +41,7 @@ class Flights:
     def __init__(self, trial: Trial, fleet: Fleet) -> None:
         self._trial, self._fleet, self._teller = trial, fleet, Teller(trial)
         settings = Hil.from_arguments(trial.arguments).policy()
-        self._policy = settings.load() if trial.agent == "model" else None
+        self._policy = settings.stepper() if trial.agent == "model" else None
         self._batch: list[object] = []
 
     def fly(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.graph import Hil
 from vln_core.episode import Episode
@@ -29,7 +28,12 @@ def check(trial: Trial, episodes: Sequence[Episode], dataset: Dataset) -> list[s
             raise dataset.fault(episode.id, episode.flaw)
     if trial.agent != "model":
         return []
-    checkpoint = LightVLNCheckpoint.for_flight(settings.policy().checkpoint)
+    if not (checkpoint := settings.policy().opened()):
+        if layout.protocol:
+            raise InputError(
+                f"a plugin flies only our own episodes; for {layout.name}, see `vln score`"
+            )
+        return [settings.checkpoint]
     if layout.protocol and (space := checkpoint.config.action_space) != layout.action_space:
         raise InputError(
             f"the checkpoint has {space}'s actions; fine-tune it on {layout.name} first"

@@ -1,6 +1,5 @@
 """`vln eval`: fly what the folder does not hold yet, then score it and write the report."""
 
-import hashlib
 import json
 import threading
 from collections.abc import Callable, Sequence
@@ -10,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from vln_core.episode import Episode
+from vln_core.episode import Episode, fingerprint
 from vln_core.errors import InputError, VehicleError
 from vln_core.files import write_text
 from vln_core.flight import Flight
@@ -82,8 +81,7 @@ class Evaluation:
             read_scenes(self.scenes)
         self.trial.instructions(self._episodes)
         weights = self._task.check(self.trial, self._episodes, self.dataset)
-        episodes = "".join(e.model_dump_json(exclude={"folder"}) for e in self._episodes)
-        return {"episodes": hashlib.sha256(episodes.encode()).hexdigest(), "weights": weights}
+        return {"episodes": fingerprint(self._episodes), "weights": weights}
 
     def _fly(
         self, trial: Trial, folder: Path, inputs: dict[str, Any]

@@ -11,7 +11,7 @@ from vln_core.errors import unknown
 from vln_core.graph import Node
 from vln_tools.replay.log import Manifest
 
-# By node name. A bag can name no other code.
+# By node name. A bag can name no other code, but for an installed plugin.
 COMPONENTS = {
     "policy": "lightvln_node.decider.Decider",
     "mapper": "aeroduo_high.mapper.Mapper",

@@ -39,7 +39,10 @@ def _is_near_tie(recorded: Sequence[Message], replayed: Sequence[Message], setti
         case [Proposal(decision=a), Proposal(decision=b)] if a.action.id != b.action.id:
             space = space_of(a.action) or space_of(b.action) or ()
             chances = dict(zip((action.id for action in space), a.probabilities, strict=False))
-            return abs(chances[a.action.id] - chances[b.action.id]) <= policy.NEAR_TIE
+            return (
+                bool(chances)
+                and abs(chances[a.action.id] - chances[b.action.id]) <= policy.NEAR_TIE
+            )
         case [Detection(score=score)]:
             return bool(abs(score - settings.threshold) <= ABSOLUTE)
         case [Detection() as first, Detection() as second]:  # two places that match alike

@@ -44,10 +44,10 @@ class Understudy:
     def __init__(self, node: Node, manifest: Manifest) -> None:
         assert node.component
         self.node, self.given = node, None
-        if node.name == "policy":
-            self.given = Follower(node.settings.load())
-        flies_dji = node.name == "supervisor" and node.settings.link.kind == "dji"
-        component = node.component(node.settings, NoVehicle() if flies_dji else self.given)
+        if node.name == "policy" and not node.settings.is_plugin:
+            self.given = Follower(node.settings.stepper())
+        brakes = node.name == "supervisor" and node.settings.link.aircraft
+        component = node.component(node.settings, NoVehicle() if brakes else self.given)
         self.host, self.lost = Host(component), False
         now, then = component.provenance, manifest.provenance
         self.exact = (machine(), now.get("runtime")) == (manifest.machine, then.get("runtime"))
@@ -120,7 +120,9 @@ class Replay:
         match about:
             case [Proposal(decision=a), Proposal(decision=b)] if a.action.id != b.action.id:
                 change = {"recorded": a.action.name, "replayed": b.action.name}
-                self.decisions.append(where | change | {"confidence": max(b.probabilities)})
+                self.decisions.append(
+                    where | change | {"confidence": max(b.probabilities, default=1.0)}
+                )
                 del self.decisions[LISTED:]
 
 

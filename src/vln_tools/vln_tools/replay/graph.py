@@ -79,8 +79,8 @@ class Playback(PlayerArguments, RecordingArguments, System):
 
 
 def _without_vehicle(node: Node) -> Node:
-    """Only a link to a DJI gives a supervisor any way to a vehicle."""
-    if node.name != "supervisor" or node.settings.link.kind != "dji":
+    """Only a link to an aircraft gives a supervisor any way to a vehicle."""
+    if node.name != "supervisor" or not node.settings.link.aircraft:
         return node
     return replace(
         node, settings=node.settings.model_copy(update={"link": Link(kind="airsim_ros")})

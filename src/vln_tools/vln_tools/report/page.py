@@ -23,6 +23,12 @@ class _Stored(Config):
     flights: list[dict[str, Any]]
 
 
+class _Scores(_Stored):
+    strict: dict[str, Any]
+    scenes: dict[str, Any]
+    notes: list[str] = []
+
+
 def of_paths(paths: Sequence[Path], mission: int | None = None) -> dict[str, Any]:
     evaluations = [(path / SCORES).is_file() for path in paths]
     if all(evaluations):
@@ -44,7 +50,7 @@ def of_evaluations(folders: Sequence[Path]) -> dict[str, Any]:
         ]
         stories = _Stored.read(folder / STORIES).flights
         runs.append(_scores(folder) | {"flights": stories, "controls": controls})
-    notes = list(dict.fromkeys(note for run in runs for note in run.get("notes", ())))
+    notes = list(dict.fromkeys(note for run in runs for note in run["notes"]))
     return {"title": " and ".join(run["name"] for run in runs), "runs": runs, "notes": notes}
 
 
@@ -70,7 +76,5 @@ def write(file: Path, data: dict[str, Any]) -> None:
 
 
 def _scores(folder: Path) -> dict[str, Any]:
-    scores = _Stored.read(folder / SCORES).model_dump(exclude={"flights"})
-    if missing := {"strict", "scenes"} - scores.keys():
-        raise InputError(f"{folder / SCORES} has no '{missing.pop()}'")
+    scores = _Scores.read(folder / SCORES).model_dump(exclude={"flights"})
     return scores | {"name": folder.resolve().name}

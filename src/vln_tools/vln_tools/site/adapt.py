@@ -1,11 +1,13 @@
 """`vln adapt`: fine-tune with DAgger on a site's routes, and fly others before and after."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from lightvln_node.checkpoint import LightVLNCheckpoint
 from vln_core.config import read_text
-from vln_core.episode import write_episodes
+from vln_core.episode import Episode, write_episodes
 from vln_core.errors import InputError
 from vln_tools import train
 from vln_tools.evaluate import results
@@ -37,23 +39,32 @@ def run(dataset: Dataset, checkpoint: str, recipe: Recipe, controls: bool, out: 
     adapted = train.teach("lightvln", recipe, out / TRAINING, checkpoint, kept)
     if not (out / "checkpoint").exists():
         (out / "checkpoint").symlink_to(adapted.relative_to(out))
-    write_episodes(out / HELD_OUT, episodes[::EVERY])
 
-    def scores(name: str, weights: object, controls: bool = False) -> dict[str, Any]:
+    def scores(name: str, weights: object, held: list[Episode], controls: bool) -> dict[str, Any]:
         folder, trial = out / name, Trial(arguments={"checkpoint": str(weights)})
         wanted = [folder / each / page.SCORES for each in ("", *page.CONTROLS * controls)]
         if not all(map(Path.exists, wanted)):
             note(f"flying the held-out routes {name}")
-            Evaluation(Dataset(out / HELD_OUT), trial, folder).run(controls, False)
+            write_episodes(folder / HELD_OUT, held)
+            Evaluation(Dataset(folder / HELD_OUT), trial, folder).run(controls, False)
         return {each.parent.name: json.loads(read_text(each))["summary"] for each in wanted}
 
-    try:
-        before = scores("before", checkpoint)
-    except InputError as error:  # it may know none of the site's names
-        note(f"{checkpoint} cannot fly them: {error}")
-        before = {}
-    summaries = before | scores("after", adapted, controls)
+    held = episodes[::EVERY]
+    readable = _readable(held, LightVLNCheckpoint(checkpoint))
+    before = scores("before", checkpoint, readable, False) if readable else {}
+    summaries = before | scores("after", adapted, held, controls)
     page.write(out / page.PAGE, page.of_evaluations([out / n for n in [*before, "after"]]))
     files = {"checkpoint": str(out / "checkpoint"), "report": str(out / page.PAGE)}
     lines = [results.summary_table("held out", summaries), *map(": ".join, files.items())]
-    return {"before": None} | summaries | files, "\n".join(lines)
+    if refused := len(held) - len(readable):
+        lines.insert(1, f"before, {checkpoint} refused {refused} more, whose names it did not know")
+    return {"before": None, "refused_before": refused} | summaries | files, "\n".join(lines)
+
+
+def _readable(episodes: list[Episode], checkpoint: LightVLNCheckpoint) -> list[Episode]:
+    readable = []
+    for episode in episodes if checkpoint.can_fly else ():
+        with suppress(InputError):
+            checkpoint.encode(episode.instruction)
+            readable.append(episode)
+    return readable

@@ -34,7 +34,7 @@ def run(
 ) -> Result:  # fmt: skip
     if len(bags) != len(instructions):
         raise InputError("give one --instruction for each --bag")
-    policy, records, pairs = PolicySettings(checkpoint=checkpoint).load(), [], []
+    policy, records, pairs = PolicySettings(checkpoint=checkpoint).stepper(), [], []
     with atomic(out) as draft:
         for number, (path, instruction) in enumerate(zip(bags, instructions, strict=True)):
             policy.reset([instruction])

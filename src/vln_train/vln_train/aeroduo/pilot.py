@@ -27,7 +27,7 @@ from vln_train.datasets import refcoco
 from vln_train.datasets.hal13k import Sought
 from vln_train.datasets.hal13k import episode as read_search
 from vln_train.loop import Updates
-from vln_train.recipe import Lora, Recipe, Stage
+from vln_train.recipe import Lora, Recipe, Stage, merged
 from vln_train.run import Lesson, Run
 from vln_train.tuning import add_lora
 
@@ -93,7 +93,7 @@ class PilotRun(Run):
             self.refuse_unseen(episode)
 
     def fresh_model(self) -> tuple[PilotLLM, Tokenizer]:
-        values = PRESETS[self.recipe.preset].model_dump() | self.recipe.model
+        values = merged(PRESETS[self.recipe.preset].model_dump(), self.recipe.model)
         config, qwen = PilotConfig.parse(values, "the recipe's model"), None
         if name := config.pretrained:
             tokenizer = checkpoint.read_tokenizer(checkpoint.fetch(name, checkpoint.TOKENIZER))

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
 from lightvln_node.presets import PRESETS, ModelConfig
 from vln_core.config import Config
-from vln_train.recipe import Lora, Recipe, Stage
+from vln_train.recipe import Lora, Recipe, Stage, merged
 
 Group = Literal[
     "encoder", "projector", "tokenizer", "memory", "conditioning", "aggregation", "words",
@@ -44,6 +44,8 @@ class LightVLNStage(Stage):
     """DAgger on given episodes: the share of flights that are new routes in their scenes."""
     free_wording: float = Field(default=0, ge=0, le=1)
     """The share of new instructions that are worded freely, and not as the benchmark's are."""
+    hide_names: bool = False
+    """A control: new instructions name no landmark."""
 
     @model_validator(mode="after")
     def _has_an_end(self) -> "LightVLNStage":
@@ -54,6 +56,8 @@ class LightVLNStage(Stage):
 
 class LightVLNRecipe(Recipe):
     preset: Literal["nano", "small", "paper"]
+    encoder: str | None = None
+    """A checkpoint whose encoder a new model takes, as the paper takes pretrained towers."""
     demonstrations: PositiveInt = 10_000
     """Expert flights for the paper's stages, unless an episodes file is given."""
     cache_features: bool = False
@@ -71,6 +75,5 @@ class LightVLNRecipe(Recipe):
         return recipe.model_copy(update={"demonstrations": min(needed, self.demonstrations)})
 
     def model_settings(self) -> ModelConfig:
-        return ModelConfig.parse(
-            PRESETS[self.preset].model_dump() | self.model, "the recipe's model"
-        )
+        values = merged(PRESETS[self.preset].model_dump(), self.model)
+        return ModelConfig.parse(values, "the recipe's model")

@@ -21,6 +21,8 @@ Choose = Callable[[list[Any], Tensor, Output, History], list[int]]  # moves each
 
 
 def wording_for(stage: LightVLNStage, random: Random) -> wording.Describe:
+    if stage.hide_names:
+        return wording.nameless
     free = stage.free_wording and random.random() < stage.free_wording
     return free_wording.describe if free else wording.describe
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
+from torch import Tensor, nn
 
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.arrival import build_arrival
@@ -32,6 +33,7 @@ from vln_train.lightvln.reading import Narrator, ReadingObjective
 from vln_train.lightvln.recipe import SIMULATED, LightVLNRecipe, Losses
 from vln_train.lightvln.vocabulary import find_synonyms, widened
 from vln_train.loop import SCRATCH
+from vln_train.recipe import merged
 from vln_train.run import Lesson, Run
 
 _PRETRAINING = {
@@ -60,12 +62,19 @@ def fresh_model(
     return model, tokenizer
 
 
+def _take(module: nn.Module, weights: dict[str, Tensor]) -> None:
+    shapes = [{(n, t.shape) for n, t in each.items()} for each in (weights, module.state_dict())]
+    if misfits := shapes[0] ^ shapes[1]:
+        raise InputError(f"the recipe's `model` does not fit the checkpoint's '{min(misfits)[0]}'")
+    module.load_state_dict(weights)
+
+
 class LightVLNRun(Run):
     RECIPE, CHECKPOINT = LightVLNRecipe, LightVLNCheckpoint
 
     def check(self) -> None:
-        if self.start and self.minivla:
-            raise InputError("start from --checkpoint or from --minivla, not from both")
+        if sum(map(bool, (self.start, self.minivla, self.recipe.encoder))) > 1:
+            raise InputError("start from only one of --checkpoint, --minivla and the `encoder`")
         for stage in self.recipe.stages if self.dataset else ():
             if stage.name in SIMULATED or stage.losses != Losses():
                 raise InputError(
@@ -76,23 +85,28 @@ class LightVLNRun(Run):
         config = self._for_the_data(self.recipe.model_settings())
         if self.dataset and not config.decoder.pretrained:
             config = config.model_copy(update={"unknown_words": True})
-        return fresh_model(config, self.minivla, self._common_words)
+        model, tokenizer = fresh_model(config, self.minivla, self._common_words)
+        if self.recipe.encoder:
+            _take(
+                model.encoder, LightVLNCheckpoint(self.recipe.encoder).model().encoder.state_dict()
+            )
+        return model, tokenizer
 
     def inherit(self, start: Checkpoint[Any]) -> LightVLN:
-        """A recipe may change what needs no new weights, and the history's capacity."""
-        values, old = start.config.model_dump() | self.recipe.model, start.model()
+        """A recipe may change what needs no new weights, the additions, and the history's size."""
+        values, old = merged(start.config.model_dump(), self.recipe.model), start.model()
         config = self._for_the_data(ModelConfig.parse(values, "the recipe's model"))
         if config == start.config:
             return old
-        model, weights = LightVLN(config), old.state_dict()
-        if config.history != start.config.history and not config.additions.recurrence:
-            weights |= model.conditioning.temporal.state_dict(prefix="conditioning.temporal.")
-        shapes = [{(n, t.shape) for n, t in each.items()} for each in (weights, model.state_dict())]
-        if misfits := shapes[0] ^ shapes[1]:
-            raise InputError(
-                f"the recipe's `model` does not fit the checkpoint's '{min(misfits)[0]}'"
-            )
-        model.load_state_dict(weights)
+        kept = LightVLN(config.model_copy(update={"additions": start.config.additions}))
+        weights = old.state_dict()
+        if config.history != start.config.history and not start.config.additions.recurrence:
+            weights |= kept.conditioning.temporal.state_dict(prefix="conditioning.temporal.")
+        _take(kept, weights)
+        # Whatever an addition brings or reshapes starts afresh.
+        fresh = (model := LightVLN(config)).state_dict()
+        fitting = {n: t for n, t in weights.items() if n in fresh and fresh[n].shape == t.shape}
+        model.load_state_dict(fresh | fitting)
         return model
 
     def teach(self, lesson: Lesson) -> tuple[int, int]:
@@ -123,7 +137,8 @@ class LightVLNRun(Run):
         """Give the model the parts and the words that the stage trains."""
         model, stage = lesson.model, lesson.stage
         # Any other stage changes what the arrival head reads, and so would make it lie.
-        changes = {"memory": stage.name != "base", "arrival": stage.name == "arrival"}
+        changes = {"arrival": stage.name == "arrival"}
+        changes["memory"] = stage.name != "base" and self.recipe.model.get("memory", True)
         if stage.free_wording:
             changes["unknown_words"] = True
         model.config = config = model.config.model_copy(update=changes)

@@ -25,8 +25,7 @@ from vln_vehicle.wrappers.sensors import (
     read_cloud,
     read_fix,
     read_image,
-    read_quaternion,
-    read_vector,
+    read_odometry,
 )
 
 T = TypeVar("T")
@@ -138,7 +137,7 @@ class AirSimRos:
         return self.feeds[name]
 
     def _follow(self, now: float) -> tuple[Feed[Any], Place]:
-        odometry = self._feed(self._profile.odometry, "nav_msgs/msg/Odometry", _read_odometry)
+        odometry = self._feed(self._profile.odometry, "nav_msgs/msg/Odometry", read_odometry)
         gps = self._feed("global_gps", "sensor_msgs/msg/NavSatFix", read_fix)
         self._now, (world, body) = now, self._profile[4:6]
         # Until it has moved once it may be spinning up on the ground, whatever it is told.
@@ -171,16 +170,6 @@ class AirSimRos:
     def _shot(self, feed: Feed[Any], image: Any) -> tuple[Pose, Shot]:
         place = self._track.at(feed.taken)
         return place.pose, Shot(image, place.pose.position, place.camera, self._fov.value)
-
-
-def _read_odometry(odometry: Any) -> tuple[Any, ...] | None:
-    pose = odometry.pose.pose
-    parts = (
-        read_vector(pose.position),
-        read_quaternion(pose.orientation),
-        read_vector(odometry.twist.twist.linear),
-    )
-    return parts if all(parts) else None
 
 
 def _read_fov(info: Any) -> float | None:

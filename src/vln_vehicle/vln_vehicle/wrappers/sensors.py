@@ -25,6 +25,17 @@ def read_quaternion(q: Any) -> tuple[float, ...] | None:
     return (q.w, q.x, q.y, q.z) if 0.9 < math.hypot(q.w, q.x, q.y, q.z) < 1.1 else None
 
 
+def read_odometry(odometry: Any) -> tuple[Any, ...] | None:
+    """Its position, orientation and velocity."""
+    pose = odometry.pose.pose
+    parts = (
+        read_vector(pose.position),
+        read_quaternion(pose.orientation),
+        read_vector(odometry.twist.twist.linear),
+    )
+    return parts if all(parts) else None
+
+
 def read_fix(fix: Any) -> tuple[float, ...] | None:
     known = fix.latitude or fix.longitude  # a receiver without a fix gives zeros
     return finite(fix.latitude, fix.longitude, fix.altitude) if known else None

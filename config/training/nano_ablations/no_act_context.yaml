@@ -1,0 +1,2 @@
+extends: retraining.yaml
+model: {additions: {act_context: false}}

@@ -1,0 +1,2 @@
+extends: retraining.yaml
+model: {additions: {dither_guard: false}}

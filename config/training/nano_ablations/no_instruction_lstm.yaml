@@ -1,0 +1,2 @@
+extends: retraining.yaml
+model: {additions: {instruction_lstm: false}}

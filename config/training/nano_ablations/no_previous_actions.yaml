@@ -1,0 +1,2 @@
+extends: retraining.yaml
+model: {additions: {previous_actions: false}}

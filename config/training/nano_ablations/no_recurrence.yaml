@@ -1,0 +1,2 @@
+extends: retraining.yaml
+model: {additions: {recurrence: false}}
