@@ -7,7 +7,6 @@
   <license>MIT</license>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <export><build_type>ament_python</build_type></export>
 </package>

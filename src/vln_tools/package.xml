@@ -6,7 +6,14 @@
   <maintainer email="maintainers@aerial-vln.example">The aerial-vln maintainers</maintainer>
   <license>MIT</license>
   <exec_depend>aeroduo</exec_depend>
+  <exec_depend>aeroduo_high</exec_depend>
+  <exec_depend>aeroduo_low</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>lightvln_node</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>vln_core</exec_depend>
   <exec_depend>vln_ros</exec_depend>
   <exec_depend>vln_sim</exec_depend>

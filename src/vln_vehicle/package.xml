@@ -5,8 +5,11 @@
   <description>The vehicle boundary, the camera and the safety supervisor.</description>
   <maintainer email="maintainers@aerial-vln.example">The aerial-vln maintainers</maintainer>
   <license>MIT</license>
-  <exec_depend>python3-msgpack</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-msgpack</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>vln_core</exec_depend>
   <exec_depend>vln_ros</exec_depend>

@@ -77,6 +77,14 @@ def test_an_obj_keeps_its_centimetres_and_its_texture(options, unit):
     assert (house.name, house.x, house.y) == ("yellow building", 20, 10)
 
 
+def test_an_obj_with_a_comment_in_a_windows_code_page():
+    write_obj()
+    Path("a.obj").write_bytes(
+        "# Universität, Gelände\n".encode("cp1252") + Path("a.obj").read_bytes()
+    )
+    assert imported()[0].heights.values.max() == pytest.approx(12)
+
+
 def test_a_glb_is_placed_by_its_nodes():
     write_obj(lambda points: points)
     model, turn = trimesh.load_scene("a.obj"), np.eye(4)

@@ -60,6 +60,7 @@ def test_help_imports_nothing_heavy():
         (("demo", "--town", -1), "town=-1"),
         (("episodes", "route", "--towns", "9-3", "--count", 1, "--out", "e"), "rising range"),
         (("eval", "lightvln", "--episodes", "none.json"), "No such file or directory: none.json"),
+        (("train", "lightvln", "--minivla", "none", "--out", "run"), "should be MiniVLA's"),
         (("predict", "--instruction", "go", "none.png"), "cannot read none.png"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

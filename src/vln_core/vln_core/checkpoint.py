@@ -54,7 +54,8 @@ class Checkpoint(Generic[M]):
             self.folder = download(name.removeprefix(HUB), *files)
         else:
             self.folder = _folder(str(self.NANO) if name == "nano" else name, files)
-        self.card: Card[M] = Card[self.CONFIG].read(self.folder / CARD)  # type: ignore[name-defined]
+        source = f"{self.folder / CARD}, read as a {self.NAME} checkpoint"
+        self.card: Card[M] = Card[self.CONFIG].parse(read_text(self.folder / CARD), source)  # type: ignore[name-defined]
         self.config = self.card.model
 
     @classmethod

@@ -28,6 +28,13 @@ class Shot(NamedTuple):
         return self.image.shape[1] / 2 / math.tan(math.radians(self.fov) / 2)
 
 
+def pixel_rays(rows: int, columns: int, fov: float) -> Matrix:
+    """rows × columns × (forward, left, up), each a metre long along the optical axis."""
+    up, left = np.mgrid[(rows - 1) / 2 : -rows / 2 : -1, (columns - 1) / 2 : -columns / 2 : -1]
+    focal = columns / 2 / math.tan(math.radians(fov) / 2)
+    return np.dstack([np.ones_like(up), left / focal, up / focal])
+
+
 class View(Config):
     width: int = Field(default=224, gt=0, le=4096)
     height: int = Field(default=224, gt=0, le=4096)

@@ -2,11 +2,12 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from vln_core.frames import Floats, Pose, rotation_of
-from vln_core.view import Pixels, View
+from vln_core.view import Pixels, View, pixel_rays
 from vln_sim.rays import Indices
 from vln_sim.scene import Hits, Picture, Scene, Weather
 
@@ -19,10 +20,8 @@ def render(scene: Scene, pose: Pose, view: View, pitch: float = 0, roll: float =
         return _draw(scene, pose, view, pitch, roll, scene.weather)
     # The survey's cubes give only the depth and the masks, for which a quarter of the rays do.
     half = View(width=-(-view.width // 2), height=-(-view.height // 2), fov=view.fov)
-    planes = _draw(scene, pose, half, pitch, roll, scene.weather)
-    picture = Picture(
-        *(p.repeat(2, 0)[: view.height].repeat(2, 1)[:, : view.width] for p in planes)
-    )
+    planes: Any = _draw(scene, pose, half, pitch, roll, scene.weather)
+    picture = Picture(*(p.repeat(2, 0).repeat(2, 1)[: view.height, : view.width] for p in planes))
     scene.window(picture.rgb, pose, view, pitch)
     return picture
 
@@ -49,9 +48,7 @@ def top_view(scene: Scene, x: float, y: float, span: float, size: int) -> Pixels
 
 def ray_lengths(view: View) -> Floats:
     """Per pixel, the factor from depth along the optical axis to distance along the ray."""
-    pixels, rays = _rays(view)
-    lengths: Floats = np.linalg.norm(rays, axis=0)[np.argsort(pixels)]
-    return lengths.reshape(view.height, view.width)
+    return np.linalg.norm(pixel_rays(view.height, view.width, view.fov), axis=2).astype(np.float32)
 
 
 @lru_cache(maxsize=8)
@@ -59,7 +56,5 @@ def _rays(view: View) -> tuple[Indices, Floats]:
     """Pixel numbers in tile order, and their directions in the body frame."""
     rows, columns = np.indices((view.height, view.width)).reshape(2, -1)
     pixels = np.lexsort((columns // _TILE, rows // _TILE))
-    focal = view.width / 2 / math.tan(math.radians(view.fov) / 2)
-    left, up = (view.width - 1) / 2 - columns[pixels], (view.height - 1) / 2 - rows[pixels]
-    rays = np.stack([np.ones(len(pixels)), left / focal, up / focal])
-    return pixels.astype(np.int32), rays.astype(np.float32)
+    rays = pixel_rays(view.height, view.width, view.fov).reshape(-1, 3)[pixels].T
+    return pixels.astype(np.int32), rays.astype(np.float32, order="C")

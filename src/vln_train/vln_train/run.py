@@ -104,8 +104,13 @@ class Run:
             self._claim()
         for number, stage in enumerate(self.recipe.stages, 1):
             folder = self.out / f"{number}-{stage.name}"
-            if not (folder / "checkpoint").exists():
-                self._train_stage(stage, latest, folder, number == 1)
+            try:
+                if not (folder / "checkpoint").exists():
+                    self._train_stage(stage, latest, folder, number == 1)
+            except InputError:
+                if list(self.out.glob("*")) == [self.out / RUN]:  # nothing was begun
+                    shutil.rmtree(self.out, ignore_errors=True)
+                raise
             latest = str(folder / "checkpoint")
         final = self.out / "checkpoint"
         if self.accelerator.is_main_process and not final.exists():

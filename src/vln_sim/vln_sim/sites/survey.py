@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from vln_core.errors import InputError
 from vln_core.frames import Point, Pose, rotation_of
-from vln_core.view import Pixels, View
+from vln_core.view import Pixels, View, pixel_rays
 from vln_sim.sites import voxels
 from vln_sim.sites.mesh import Mesh
 from vln_vehicle.airsim import wire
@@ -54,10 +54,7 @@ def _sized(image: Pixels, rows: int, columns: int) -> Pixels:
 
 def _points(depth: Any) -> Any:
     """From a camera that looks straight down, on the world's axes."""
-    rows, columns = depth.shape
-    up, left = np.mgrid[(rows - 1) / 2 : -rows / 2 : -1, (columns - 1) / 2 : -columns / 2 : -1]
-    focal = columns / 2 / math.tan(math.radians(FOV) / 2)
-    rays = np.dstack([np.ones_like(up), left / focal, up / focal]) @ rotation_of(0, DOWN).T
+    rays = pixel_rays(len(depth), depth.shape[1], FOV) @ rotation_of(0, DOWN).T
     return (rays * depth[..., None]).reshape(-1, 3)
 
 

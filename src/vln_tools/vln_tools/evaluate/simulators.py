@@ -113,7 +113,10 @@ class Fleet:
 def _address(text: str, source: str) -> str:
     if _TOWN.fullmatch(text):
         return text
-    link = link_to(text, source)
+    try:
+        link = link_to(text, source)
+    except InputError as error:
+        raise InputError(f"{error}, or town-SEED") from None
     return f"{link.host}:{link.port}"
 
 

@@ -14,7 +14,7 @@ from lightvln_node.decider import PolicySettings
 from vln_core.config import Config
 from vln_core.errors import InputError, require_extra
 from vln_core.files import atomic
-from vln_core.view import Pixels, Shot
+from vln_core.view import Pixels, Shot, pixel_rays
 from vln_ros.bags.reader import Bag
 from vln_tools import predict
 from vln_tools.output import Result, table
@@ -103,8 +103,5 @@ def _depth(image: Any, shot: Shot) -> NDArray[np.float32]:
 
 
 def _level_ground(shot: Shot) -> NDArray[np.float32]:
-    rows, columns = shot.image.shape[:2]
-    up, left = np.ogrid[(rows - 1) / 2 : -rows / 2 : -1, (columns - 1) / 2 : -columns / 2 : -1]
-    forward, leftward, upward = shot.rotation[2]
-    descent = -(forward + (leftward * left + upward * up) / shot.focal)
+    descent = -pixel_rays(len(shot.image), shot.image.shape[1], shot.fov) @ shot.rotation[2]
     return (shot.position[2] / descent.clip(1e-6)).astype(np.float32)
