@@ -21,7 +21,7 @@ def verdict(
     files: Sequence[Path],
     bag: str,
 ) -> Result:
-    if bag:
+    if bag := bag * Path(bag).is_dir():  # a flight goes on without its recorder
         files = [*files, Path(bag).with_name(page.PAGE)]
         page.write(files[-1], page.of_paths([Path(bag)]))
     # Only the episode's own instruction has a known goal.
