@@ -1,6 +1,16 @@
 # For pip only: builds the interfaces, and lays out the other packages as colcon would.
 cmake_minimum_required(VERSION 3.21)
-project(aerial_vln C CXX)
+project(aerial_vln NONE)
+
+include(CheckLanguage)
+check_language(CXX)
+find_package(Python3 COMPONENTS Interpreter Development.Module)
+if(NOT CMAKE_CXX_COMPILER OR NOT Python3_FOUND)
+  message(FATAL_ERROR "The ROS messages need a C++ compiler and Python's headers. "
+    "On Debian or Ubuntu: sudo apt install g++ python3-dev")
+endif()
+enable_language(C CXX)
+
 set(root "${CMAKE_CURRENT_SOURCE_DIR}/..")
 
 add_subdirectory("${root}/src/vln_msgs" vln_msgs)

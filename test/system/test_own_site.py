@@ -97,6 +97,7 @@ def test_adapting_holds_routes_out_and_its_checkpoint_flies_the_graph_there(scen
     Order("route", 10, "", scene).write(Path("e.json"), None, None, False)
     result = vln_json("adapt", "--episodes", "e.json", "--steps", 2, "--batch", 2, "--out", "run")
     assert result["after"]["episodes"] == 2
+    assert result["before"]["episodes"] + result["refused_before"] == 2
     card = json.loads(Path(result["checkpoint"], "config.json").read_text())
     assert card["training"][-1]["data"] == "8 episodes in campus"
     flown = vln_json("demo", "--scene", scene, "--checkpoint", "run", "--set", "max_steps:=3")

@@ -9,6 +9,7 @@ from statistics import mean, median
 import pytest
 
 from vln_core.actions import STOP
+from vln_core.language import words
 from vln_core.paths import length
 from vln_sim import wording
 from vln_sim.expert import Expert
@@ -101,3 +102,12 @@ def test_each_legs_words_name_its_landmark(episodes):
             assert others & set(words.split()) <= {landmark.colour, landmark.kind}
             plain += words == landmark.name
     assert plain > 20
+
+
+def test_hiding_the_names_keeps_the_route_and_tells_no_colour():
+    colours = set(wording.words_in(list(wording.COLOUR_WORDS.values())))
+    for number in range(20):
+        plain, hidden = route(town(1), number), route(town(1), number, describe=wording.nameless)
+        assert hidden.reference == plain.reference
+        assert colours & set(words(plain.instruction))
+        assert not colours & set(words(hidden.instruction))

@@ -161,6 +161,7 @@ def test_bad_landmarks_name_their_line():
     imported()
     for text, message in {
         "name,x,y\nmill,20,10\nbarn,900,0": r"line 3: \(900, 0\) is outside",
+        "name,x,y\nmill,20,10\nbarn,691254,5336799": "line 3: .* is outside",  # two frames
         "name,x,y\nmill,20,5,10": "line 2: it has more cells",
         "name,x,y\nmill,,10": "line 2: 'x' is missing",
         "name,x,y\nmill,nan,10": "line 2: x='nan'",

@@ -40,6 +40,7 @@ from vln_train.team import Team
 from vln_train.tuning import optimizers
 
 TOKENIZER = language.word_tokenizer(wording.vocabulary())
+NANO_ABLATIONS = Path(__file__).parents[2] / "config/training/nano_ablations"
 
 
 def weights_of(run, stage):
@@ -212,6 +213,31 @@ def test_a_fine_tune_may_change_the_historys_capacity_and_not_a_width(paper_reci
     assert LightVLNCheckpoint(str(fine_tuned("longer", history=8))).config.history == 8
     with pytest.raises(InputError, match="does not fit the checkpoint's 'projector"):
         fine_tuned("wider", projector=64)
+
+
+def test_a_fine_tune_may_drop_an_addition_and_keeps_the_other_weights():
+    recipe = Recipe.read(NANO_ABLATIONS / "no_film.yaml")
+    nano = LightVLNCheckpoint("nano")
+    model = Run(recipe, Path("out"), "nano").inherit(nano)
+    assert model.config.additions == nano.config.additions.model_copy(update={"film": False})
+    before, after = nano.model().state_dict(), model.state_dict()
+    changed = {n for n in after if n not in before or not torch.equal(before[n], after[n])}
+    assert changed == {"aggregation.query.weight"}
+
+
+def test_the_papers_method_at_nanos_size_takes_only_its_encoder():
+    model, _ = Run(Recipe.read(NANO_ABLATIONS / "paper_method.yaml"), Path("out")).fresh_model()
+    nano = LightVLNCheckpoint("nano").model()
+    assert model.config.additions == Additions()
+    assert torch.equal(model.encoder.positions, nano.encoder.positions)
+    assert not torch.equal(model.act, nano.act)
+
+
+def test_recipes_that_extend_each_other_are_refused():
+    Path("a.yaml").write_text("extends: b.yaml")
+    Path("b.yaml").write_text("extends: a.yaml")
+    with pytest.raises(InputError, match=r"a\.yaml extends itself"):
+        Recipe.read(Path("a.yaml"))
 
 
 def test_tensorboard_has_the_logs_figures(paper_run):

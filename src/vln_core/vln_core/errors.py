@@ -42,16 +42,17 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} '{name}'; {hint}")
 
 
-def missing_extra(module: str) -> InputError:
-    for extra, modules in _EXTRAS.items():
-        if module.partition(".")[0] in modules:
-            return InputError(
-                f"this needs {module}; install the {extra} extra with `pip install '.[{extra}]'`"
-            )
-    return InputError(f"the Python module {module} is not installed")
+def missing_extra(module: str, extra: str = "") -> InputError:
+    """`extra` is the one that the command needs, which may bring others."""
+    bringing = (name for name, modules in _EXTRAS.items() if module.partition(".")[0] in modules)
+    if not (extra := extra or next(bringing, "")):
+        return InputError(f"the Python module {module} is not installed")
+    return InputError(
+        f"this needs {module}; install the {extra} extra with `pip install '.[{extra}]'`"
+    )
 
 
 def require_extra(extra: str) -> None:
     for module in _EXTRAS[extra]:
         if not find_spec(module):
-            raise missing_extra(module)
+            raise missing_extra(module, extra)

@@ -132,6 +132,8 @@ def resume(model: nn.Module, optimizers: Optimizers, path: Path) -> tuple[int, i
         state = torch.load(path, map_location="cpu", weights_only=True)
     except Exception:  # torch raises a different error for each kind of damage
         raise InputError(f"{path} is damaged; delete it to restart this stage") from None
+    if state["version"] != 1:
+        raise InputError(f"{path} has format version {state['version']}; upgrade aerial-vln")
     model.load_state_dict(model.state_dict() | state["weights"])
     for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
         optimizer.load_state_dict(saved)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+from vln_core.errors import require_extra
 from vln_tools.commands.options import Checkpoint, Device, Force, Json, Root
 
 app = typer.Typer()
@@ -27,6 +28,7 @@ def verify(
     json: Json = False,
 ) -> None:
     """Check that a precision takes float32's actions. Exits with 1 if it does not."""
+    require_extra("train")
     from lightvln_node.checkpoint import LightVLNCheckpoint
     from vln_tools import output
     from vln_train.datasets.dataset import Dataset
@@ -54,15 +56,14 @@ def export(
     json: Json = False,
 ) -> None:
     """Write LightVLN as ONNX, for ONNX Runtime and TensorRT, and check it."""
+    require_extra("train")
     from lightvln_node.checkpoint import EXPORT, LightVLNCheckpoint
-    from vln_core.errors import require_extra
     from vln_tools import output
     from vln_train.datasets.dataset import Dataset
 
     output.folder_to_replace(out, force, EXPORT)
     opened = LightVLNCheckpoint.for_flight(checkpoint)
     dataset = Dataset(episodes, root) if episodes else None
-    require_extra("train")
     from vln_tools.deploy import agreement, export
 
     longest = min(tokens, opened.config.max_tokens)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from vln_core.errors import require_extra
 from vln_tools.commands.options import (
     KINDS,
     SCENES,
@@ -50,6 +51,7 @@ def train(
     json: Json = False,
 ) -> None:
     """Train, resume or fine-tune a model."""
+    require_extra("train")
     from vln_tools import output, train
     from vln_train.datasets.dataset import Dataset
 

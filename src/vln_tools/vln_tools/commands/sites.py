@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from vln_core.errors import InputError
+from vln_core.errors import InputError, require_extra
 from vln_tools.commands.options import (
     Batch,
     Checkpoint,
@@ -57,6 +57,7 @@ def import_scene(
     if bool(files) == bool(airsim) or (airsim and (up or unit or allow_missing)):
         raise InputError("name the files to import, or else --airsim without --up and --unit")
     output.folder_to_replace(out, force, "scene.json")
+    require_extra("sites")
     from vln_tools.site import importing
     from vln_vehicle.link import link_to
 
@@ -148,6 +149,7 @@ def adapt(
     json: Json = False,
 ) -> None:
     """Fine-tune LightVLN on your site, and compare it on held-out routes before and after."""
+    require_extra("train")
     from vln_tools import output, train
     from vln_tools.site import adapt
     from vln_train.datasets.dataset import Dataset
