@@ -4,12 +4,14 @@ project(aerial_vln NONE)
 
 include(CheckLanguage)
 check_language(CXX)
-find_package(Python3 COMPONENTS Interpreter Development.Module)
-if(NOT CMAKE_CXX_COMPILER OR NOT Python3_FOUND)
+if(CMAKE_CXX_COMPILER)
+  enable_language(C CXX)
+  find_package(Python3 COMPONENTS Interpreter Development.Module)
+endif()
+if(NOT Python3_FOUND)
   message(FATAL_ERROR "The ROS messages need a C++ compiler and Python's headers. "
     "On Debian or Ubuntu: sudo apt install g++ python3-dev")
 endif()
-enable_language(C CXX)
 
 set(root "${CMAKE_CURRENT_SOURCE_DIR}/..")
 
