@@ -1,9 +1,5 @@
 # The paper's model and its three stages, at nano's size. The first gives its policy without history.
-preset: nano
-model:
-  additions:
-    {instruction_lstm: false, recurrence: false, previous_actions: false, film: false,
-     act_context: false, dither_guard: false}
+extends: no_additions.yaml
 encoder: nano  # frozen, as the paper's pretrained towers are
 towns: 400
 demonstrations: 4000
