@@ -66,7 +66,7 @@ def test_each_move_is_measured_and_its_picture_is_from_after_it_despite_wind_and
             assert mock.drone.pose.near(step, 0.7, 0.03)
         elif isinstance(message, Frame):
             assert hangar.runner.clock.now - arrived[message.step] > 1.2
-            view = hangar.system._view()
+            view = hangar.system.policy().view()
             assert message.image.shape == (view.height, view.width, 3)  # shrunk before it travels
             assert (
                 abs(message.image - render(mock.drone.scene, step, view).rgb.astype(int)).mean()
