@@ -23,7 +23,7 @@ class Place(Config):
 
 
 class SiteName(Config):
-    folder: str
+    folder: str = Field(pattern=r"^[^\x00]*$")
     """In a file, relative to that file."""
     mesh: str
     """Its SHA-256, since a site that is imported again may lie differently."""
