@@ -146,8 +146,9 @@ def failure(case):
     try:
         with suppress(InputError):
             case()
-    except Exception:
-        return traceback.format_exc(-3)[-900:]
+    except Exception as error:
+        if not (isinstance(error, OSError) and error.filename):  # `vln` gives that as one message
+            return traceback.format_exc(-3)[-900:]
     finally:
         signal.alarm(0)
 
