@@ -21,7 +21,9 @@ from vln_tools.commands.options import (
     Json,
     Preset,
     Protocol,
+    Recipe,
     Root,
+    RunFolder,
     Settings,
     Steps,
     System,
@@ -38,7 +40,7 @@ def train(
     preset: Annotated[
         Preset | None, Option(help="Use its shipped recipe.  [default: nano]")
     ] = None,
-    recipe: Annotated[Path | None, Option(help="Use your own recipe.")] = None,
+    recipe: Recipe = None,
     episodes: Annotated[Path | None, Option(help="Train on these, ours or a dataset's.")] = None,
     root: Root = None,
     checkpoint: Annotated[str | None, Option(help="Fine-tune this checkpoint.")] = None,
@@ -47,7 +49,7 @@ def train(
     cache: Annotated[Path | None, Option(help="Keep prepared frames here, for other runs.")] = None,
     steps: Steps = None,
     batch: Batch = None,
-    out: Annotated[Path | None, Option(help="The run's folder. Name it again to resume.")] = None,
+    out: RunFolder = None,
     json: Json = False,
 ) -> None:
     """Train, resume or fine-tune a model."""

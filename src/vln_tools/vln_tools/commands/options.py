@@ -18,6 +18,8 @@ Episode = Annotated[int, Option(help="Start where this episode of the town does.
 Scene = Annotated[Path | None, Option(help="A folder from `vln scene import`, not a town.")]
 Steps = Annotated[int | None, Option(min=1, help="Updates in every stage, for a trial.")]
 Batch = Annotated[int | None, Option(min=1, help="Every stage's batch, for a trial.")]
+Recipe = Annotated[Path | None, Option(help="Use your own recipe.")]
+RunFolder = Annotated[Path | None, Option(help="The run's folder. Name it again to resume.")]
 Controls = Annotated[bool, Option("--controls", help="Also fly blind, and on swapped words.")]
 Topic = Annotated[list[str] | None, Option(help="Which of a bag's to read, if several fit.")]
 Chosen = Annotated[str | None, Option(help="LightVLN's checkpoint, or AeroDuo's pilot.")]

@@ -14,6 +14,8 @@ from vln_tools.commands.options import (
     Force,
     Json,
     Kind,
+    Recipe,
+    RunFolder,
     Scene,
     Steps,
     Timeout,
@@ -141,11 +143,11 @@ def episodes(
 def adapt(
     episodes: Annotated[Path, Option(help="From `vln episodes route --scene`.")],
     checkpoint: Checkpoint = "nano",
-    recipe: Annotated[Path | None, Option(help="Use your own recipe.")] = None,
+    recipe: Recipe = None,
     controls: Controls = False,
     steps: Steps = None,
     batch: Batch = None,
-    out: Annotated[Path | None, Option(help="The run's folder. Name it again to resume.")] = None,
+    out: RunFolder = None,
     json: Json = False,
 ) -> None:
     """Fine-tune LightVLN on your site, and compare it on held-out routes before and after."""
