@@ -103,6 +103,8 @@ class LightVLNRun(Run):
         if config.history != start.config.history and not start.config.additions.recurrence:
             weights |= kept.conditioning.temporal.state_dict(prefix="conditioning.temporal.")
         _take(kept, weights)
+        if kept.config == config:
+            return kept
         # Whatever an addition brings or reshapes starts afresh.
         fresh = (model := LightVLN(config)).state_dict()
         fitting = {n: t for n, t in weights.items() if n in fresh and fresh[n].shape == t.shape}
