@@ -37,14 +37,16 @@ from lightvln_node.graph import Hil
 from vln_core.frames import matrix_of
 from vln_core.messages import Frame, Proposal
 from vln_core.resources import share
+from vln_ros.bags.recording import Recording
 from vln_ros.bus import interface
 from vln_ros.client import MissionClient
+from vln_ros.names import MANIFESTS
 from vln_sim.routes import route
 from vln_sim.town import FIRST_UNSEEN, town
 from vln_sim.vehicle import SimVehicle
 from vln_tools.private_graph import private_graph
 from vln_tools.replay import exact
-from vln_tools.replay.log import Log, Said
+from vln_tools.replay.log import Log, Said, Step
 
 SCENE = town(FIRST_UNSEEN)
 EPISODES = [route(SCENE, number) for number in range(20)]
@@ -335,8 +337,26 @@ def test_a_filling_disk_ends_the_recording_and_not_the_flight(tmp_path):
     assert "cannot record in" in error_of(vln(*command[3:6], "bags:=sitecustomize.py/bags"))
 
 
+def heard_late(bag, node):
+    """The bag as the recorder writes it when a node's journal is half a second behind."""
+
+    def entry(said):
+        return said and (said.entry.topic, said.entry.kind, said.entry.data)
+
+    log, recording = Log(bag), Recording(Path("late"))
+    for each in log.bag:
+        if each.topic == MANIFESTS:
+            recording.write(each.time, (each.topic, each.kind, each.data))
+    steps = [(s.now + 0.5 * (s.node == node), s) for _, s in log if isinstance(s, Step)]
+    for when, step in sorted(steps):
+        told = step.node, step[1:4], entry(step.consumed), list(map(entry, step.produced))
+        recording.add(log.began + int((when - steps[0][0] + 60) * 1e9), *told)
+    recording.close()
+    return "late"
+
+
 def test_a_bag_plays_into_live_nodes_and_waits_where_it_is_paused(pair):
-    bag, outcomes = pair
+    bag, outcomes = heard_late(pair[0], "supervisor"), pair[1]
     file = "launch", "vln_tools", "replay.launch.py"
     with launched(f"bag:={bag}", "paused:=true", "rate:=4", file=file, awaited="paused") as (
         launcher,
@@ -352,6 +372,13 @@ def test_a_bag_plays_into_live_nodes_and_waits_where_it_is_paused(pair):
         log = launcher.stderr.read()
         assert launcher.wait() == 0
     assert [line for line in log.splitlines() if "after" in line] == list(map(str, outcomes))
+
+
+def test_live_nodes_that_would_have_flown_on_are_not_given_the_recorded_ending(pair):
+    far = "Climb, fly to the orange factory, turn left, pass the red dome, and go to the blue tank."
+    file = "launch", "vln_tools", "replay.launch.py"
+    done = vln(*file, f"bag:={pair[0]}", "rate:=20", f"instruction:={far}", "namespace:=far")
+    assert "cancelled after 30 steps: the recorded flight ends here" in done.stderr
 
 
 def test_a_search_plays_into_live_nodes_too(searched):

@@ -1,8 +1,9 @@
 """The player: the clock, and all that the live nodes heard from others, out of a bag."""
 
+import heapq
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from vln_core.messages import (
     Start,
     State,
 )
+from vln_core.mission import Ending
 from vln_core.safety_messages import Obstacles, Operate, Pulse
 from vln_core.search_messages import Request, Waypoints
 from vln_ros.node import GraphNode, run
@@ -34,6 +36,7 @@ FROM_OUTSIDE = Start, Abort, Operate, Pulse, Request, Waypoints  # no step in th
 HURRY = 5.0  # the rate before `start`
 TICK = 0.01  # recorded seconds between two readings of the clock
 PATIENCE = 10.0  # seconds for a live decision, after which that mission is taken to have diverged
+LATEST = 10.0  # seconds by which a step may stand too late in the bag
 
 
 class Player:
@@ -43,6 +46,7 @@ class Player:
         self._paused, self._time, self._due = False, -math.inf, 0.0
         self._decided: set[tuple[int, int]] = set()
         self._over: set[int] = set()
+        self._ended: set[tuple[str, int]] = set()  # each drone's missions, in the bag
         node.ros.create_service(Trigger, PAUSE, self._toggle)
         self._played: dict[str, int] = {}  # the time of each topic's last
         self._drones = {path.rpartition("/")[0] for path in self._settings.nodes}
@@ -59,10 +63,9 @@ class Player:
         node.start()
         self._wait(lambda: ready)
         node.log(f"playing {settings.bag}, in ROS domain {node.ros.context.get_domain_id()}")
-        for seconds, step in log:
-            if isinstance(step, Step):
-                self._reach(seconds, step.now)
-                self._play(step)
+        for seconds, step in _as_they_began(log):
+            self._reach(seconds, step.now)
+            self._play(step)
         self._wait(bool, 0.5)
         node.log("\n".join([*(f"gap: {each}" for each in log.bag.damage), "the bag has ended"]))
 
@@ -78,6 +81,8 @@ class Player:
             self._played[each.entry.topic] = each.entry.time
             if each.kind is Progress and each.message.confidence:
                 self._await_decision(each.message)
+            elif each.kind is Outcome:
+                self._ended.add((each.drone, each.message.mission))
 
     def _is_heard_anyway(self, said: Said) -> bool:
         """Whether it has been played already, or a live node says it."""
@@ -106,6 +111,9 @@ class Player:
         message, self._played[said.entry.topic] = said.message, said.entry.time
         if isinstance(message, Start | Operate) and self._settings.instruction:
             message = replace(message, instruction=self._settings.instruction)
+        if isinstance(message, Abort) and (said.drone, message.mission) in self._ended:
+            # It echoes the recorded ending, which live nodes that are still flying did not reach.
+            message = Abort(message.mission, Ending.CANCELLED, "the recorded flight ends here")
         self._node.publish(message, said.drone)
 
     def _await_decision(self, recorded: Progress) -> None:
@@ -135,6 +143,17 @@ class Player:
     def _on_outcome(self, outcome: Outcome) -> None:
         self._over.add(outcome.mission)
         self._node.log(str(outcome))
+
+
+def _as_they_began(log: Log) -> Iterator[tuple[float, Step]]:
+    """A busy node's steps reach the recorder after those that they caused."""
+    waiting: list[tuple[float, float, Step]] = []
+    for seconds, step in log:
+        if isinstance(step, Step):
+            heapq.heappush(waiting, (step.now, seconds, step))
+            while waiting[0][0] < step.now - LATEST:
+                yield heapq.heappop(waiting)[1:]
+    yield from (each[1:] for each in sorted(waiting))
 
 
 def main() -> None:
