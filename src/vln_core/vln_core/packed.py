@@ -46,3 +46,15 @@ class PackedConvolution(nn.Module):
         if not self._kernel.is_mkldnn:  # the best layout depends on the input's size
             self._kernel = ops._reorder_convolution_weight(self._kernel, *self._shape, x.shape)
         return ops._convolution_pointwise(x, self._kernel, self._bias, *self._shape, "relu", [], "")
+
+
+class SteppedLSTM(nn.Module):
+    """An LSTM for one step at a time, for which oneDNN would lay out its weights each time."""
+
+    def __init__(self, layer: nn.LSTM) -> None:
+        super().__init__()
+        self._weights = [weight.detach() for weight in layer.parameters()]
+
+    def forward(self, x: Tensor, state: tuple[Tensor, ...]) -> tuple[Tensor, tuple[Tensor, ...]]:
+        output, cell = torch.lstm_cell(x[:, 0], [part[0] for part in state], *self._weights)
+        return output[:, None], (output[None], cell[None])

@@ -30,8 +30,14 @@ def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> It
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), die_with_parent)
-    try:
-        yield from pool.map(work, tasks, chunksize=5)
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _begin)
+    tasks = list(tasks)
+    try:  # neighbours often share a town, which each process would otherwise build
+        yield from pool.map(work, tasks, chunksize=min(10, 1 + len(tasks) // (8 * jobs)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _begin() -> None:
+    die_with_parent()
+    keep_freed_memory()

@@ -50,11 +50,14 @@ class View(Config):
         width, height = map(int, resolution.split("x"))
         return cls(width=width, height=height)
 
+    def rows_used(self, rows: int, columns: int) -> int:
+        """How many of a picture's central rows it keeps."""
+        spare = max(0, rows - round(columns * self.height / self.width)) // 2
+        return rows - 2 * spare if self.crop else rows
+
     def fit(self, image: Pixels) -> Pixels:
-        rows, columns = image.shape[:2]
-        if self.crop:
-            spare = max(0, rows - round(columns * self.height / self.width)) // 2
-            image = image[spare : rows - spare]
+        used = self.rows_used(*image.shape[:2])
+        image = image[(len(image) - used) // 2 :][:used]
         if image.shape[:2] == (self.height, self.width):
             return image
         return resize(image, self.width, self.height)

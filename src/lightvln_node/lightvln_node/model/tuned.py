@@ -10,7 +10,7 @@ from lightvln_node.model.encoders import Block
 from lightvln_node.model.network import LightVLN
 from vln_core import runtime
 from vln_core.layers import Convolution
-from vln_core.packed import PackedConvolution, PackedLinear
+from vln_core.packed import PackedConvolution, PackedLinear, SteppedLSTM
 from vln_core.quantised import FORMATS, QuantisedLinear, RoughGELU
 
 _HEADS = "head.", "arrival."
@@ -68,6 +68,8 @@ def set_precision(model: LightVLN, dtype: torch.dtype) -> None:
 
 
 def _pack(model: LightVLN, dtype: torch.dtype, large: bool) -> None:
+    if lstm := model.memory.projector.lstm:
+        model.memory.projector.add_module("lstm", SteppedLSTM(lstm))
     if dtype == torch.float32:
         for name, layer in list(model.named_modules()):
             if isinstance(layer, Convolution):

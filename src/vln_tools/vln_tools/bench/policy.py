@@ -23,7 +23,7 @@ from lightvln_node.presets import PRESETS, ModelConfig
 from lightvln_node.stepper import OWN
 from vln_core import language, runtime
 from vln_core.errors import InputError
-from vln_core.processes import in_parallel, keep_freed_memory
+from vln_core.processes import in_parallel
 from vln_tools.bench.rows import Row, row, timed
 from vln_tools.bench.stock import random_weights, stock_model
 from vln_tools.output import note
@@ -44,7 +44,6 @@ def rows(name: str, presets: Sequence[str], device: str) -> Iterator[Row]:
 
 
 def _rows(title: str, config: ModelConfig, device: str) -> list[Row]:
-    keep_freed_memory()
     runtimes, facts, found = dict[str, Decider](), dict[str, Row](), []
     for precision in _precisions(config, runtime.choose_device(device)):
         name = title + f"-{precision}" * (precision != "auto")

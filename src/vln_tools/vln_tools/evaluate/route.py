@@ -8,6 +8,7 @@ from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.messages import Outcome
 from vln_core.policy import Policy
+from vln_core.view import View
 from vln_sim.expert import Expert
 from vln_tools.evaluate.agents import Blind, Oracle, Scripted
 from vln_tools.evaluate.hangar import Hangar, Listener
@@ -47,6 +48,7 @@ def build(trial: Trial) -> Flyer:
     policy: Policy = oracle if trial.agent == "expert" else Scripted(trial.agent)
     if trial.agent == "model":
         policy = settings.policy().load()
+        settings = _without_unseen_rows(settings, policy.view)
     else:  # it never looks
         settings = settings.model_copy(update={"resolution": "32x32"})
     hangar = Hangar(settings, {"policy": Blind(policy) if trial.control == "blind" else policy})
@@ -59,3 +61,12 @@ def build(trial: Trial) -> Flyer:
         return hangar.fly(instruction, hear)
 
     return fly
+
+
+def _without_unseen_rows(settings: Hil, view: View) -> Hil:
+    """A teleported camera is always level with the view, so what is cropped need not be drawn."""
+    if settings.vehicle != "sim":
+        return settings
+    camera = View.of(settings.resolution)
+    rows = view.rows_used(camera.height, camera.width)
+    return settings.model_copy(update={"resolution": f"{camera.width}x{rows}"})

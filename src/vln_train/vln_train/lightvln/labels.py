@@ -49,5 +49,5 @@ def landmark_labels(
 @lru_cache
 def _camera(view: View) -> View:
     """The part of the simulator's square picture that the view keeps."""
-    height = round(CAMERA_WIDTH * view.height / view.width) if view.crop else CAMERA_WIDTH
+    height = view.rows_used(CAMERA_WIDTH, CAMERA_WIDTH)
     return View(width=CAMERA_WIDTH, height=height, fov=view.fov)
