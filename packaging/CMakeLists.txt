@@ -15,9 +15,19 @@ endif()
 
 set(root "${CMAKE_CURRENT_SOURCE_DIR}/..")
 
+# Each generated C++ file is a few lines behind a second of headers, so they are compiled together.
+function(compile_together package)
+  foreach(part cpp fastrtps_c fastrtps_cpp)
+    set_target_properties(${package}__rosidl_typesupport_${part} PROPERTIES
+      UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endforeach()
+endfunction()
+
 add_subdirectory("${root}/src/vln_msgs" vln_msgs)
+compile_together(vln_msgs)
 foreach(package airsim_interfaces psdk_interfaces tf2_msgs)
   add_subdirectory("${root}/interfaces/${package}" ${package})
+  compile_together(${package})
 endforeach()
 
 file(GLOB markers "${root}/src/*/resource/*")
