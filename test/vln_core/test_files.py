@@ -18,6 +18,13 @@ def test_a_failed_write_leaves_the_old_file_and_no_scraps(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("result", "old")]
 
 
+def test_a_write_that_cannot_be_made_names_the_users_path(tmp_path):
+    (tmp_path / "folder").mkdir()
+    with pytest.raises(IsADirectoryError) as raised, atomic(tmp_path / "folder") as draft:
+        draft.write_text("a file")
+    assert raised.value.filename == str(tmp_path / "folder")
+
+
 @pytest.fixture
 def file(tmp_path):
     write_episodes(tmp_path / "episodes.json", list(routes(range(1), 2)))

@@ -135,6 +135,14 @@ def test_an_interrupted_run_resumes_to_the_same_weights(paper_recipe, paper_run,
         Run(paper_recipe.model_copy(update={"seed": 1}), tmp_path).train()
 
 
+def test_a_second_run_cannot_enter_a_folder_that_is_being_trained_in(paper_recipe, tmp_path):
+    def start_another(*_):
+        Run(paper_recipe, tmp_path).train()
+
+    with pytest.raises(InputError, match="another command is still writing"):
+        Run(paper_recipe, tmp_path, progress=start_another).train()
+
+
 def library_of(folder, config):
     library = Library(folder, map(demonstrate, routes(range(1), 2)), None, Team())
     library.cache_frames(config)

@@ -1,9 +1,14 @@
 """Processes that end with their parent, and reuse their memory."""
 
+import atexit
 import ctypes
+import gc
 import signal
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 T = TypeVar("T")
 _PR_SET_PDEATHSIG = 1
@@ -15,8 +20,9 @@ def die_with_parent() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
-def keep_freed_memory() -> None:
+def tune_memory() -> None:
     """Have glibc reuse large blocks. By default each big tensor faults its pages in afresh."""
+    atexit.register(gc.freeze)  # a last collection would go through all of torch, for nothing
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
     libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
@@ -26,12 +32,15 @@ def return_freed_memory() -> None:
     ctypes.CDLL(None).malloc_trim(0)
 
 
-def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> Iterator[T]:
+def worker_pool(jobs: int) -> "ProcessPoolExecutor":
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _begin)
-    tasks = list(tasks)
+    return ProcessPoolExecutor(jobs, get_context("spawn"), _begin)
+
+
+def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> Iterator[T]:
+    pool, tasks = worker_pool(jobs), list(tasks)
     try:  # neighbours often share a town, which each process would otherwise build
         yield from pool.map(work, tasks, chunksize=min(10, 1 + len(tasks) // (8 * jobs)))
     finally:
@@ -40,4 +49,4 @@ def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> It
 
 def _begin() -> None:
     die_with_parent()
-    keep_freed_memory()
+    tune_memory()

@@ -27,7 +27,7 @@ from vln_core.config import Config
 from vln_core.errors import InputError, NodeError, VehicleError
 from vln_core.graph import PULSE_PERIOD
 from vln_core.messages import Message
-from vln_core.processes import die_with_parent, keep_freed_memory
+from vln_core.processes import die_with_parent, tune_memory
 from vln_core.provenance import machine
 from vln_core.safety_messages import Operate, Pulse
 from vln_ros.commands import flattened
@@ -193,7 +193,7 @@ def manifest(node: str, **facts: Any) -> Entry:
 
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:
-    keep_freed_memory()
+    tune_memory()
     try:
         _on_signals(_interrupt)
         # rclpy's own handlers would shut ROS down before a node could brake its vehicle.

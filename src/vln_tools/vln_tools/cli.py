@@ -7,7 +7,7 @@ import sys
 import typer
 
 from vln_core.errors import InputError, NodeError, VehicleError, missing_extra
-from vln_core.processes import keep_freed_memory
+from vln_core.processes import tune_memory
 from vln_tools.commands import data, debugging, deploying, flying, learning, sites
 
 app = typer.Typer(
@@ -27,7 +27,7 @@ app.add_typer(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would slow torch's
-    keep_freed_memory()
+    tune_memory()
     # Fast DDS writes its complaints to stdout, which is for a command's result alone.
     sys.stdout = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)

@@ -1,9 +1,8 @@
 """Fresh training data from a second process, which makes the next round during this one."""
 
 import copy
-import multiprocessing
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
@@ -14,7 +13,7 @@ from tokenizers import Tokenizer
 from torch import nn
 
 from vln_core.episode import Episode
-from vln_core.processes import die_with_parent, keep_freed_memory
+from vln_core.processes import worker_pool
 from vln_sim.scenes import scene_of
 from vln_sim.town import town
 from vln_sim.townscape import Town
@@ -61,12 +60,16 @@ class Collector:
 
 
 class Feeder:
-    def __init__(self, collector: Collector) -> None:
+    """One process serves all of a run's stages, since it takes seconds to start."""
+
+    def __init__(self) -> None:
+        self._pool = worker_pool(1)
+
+    def begin(self, collector: Collector, threads: int) -> None:
         self._model, self._round = collector.policy or nn.Module(), collector.ROUND
         device = next(self._model.parameters(), torch.empty(0)).device
         twin = replace(collector, policy=copy.deepcopy(self._model).cpu().eval())
-        context = multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(1, context, _install, (twin, device))
+        self._pool.submit(_install, twin, device, threads).result()
 
     def updates(self, steps: range) -> Generator[Update, None, None]:
         rounds = [steps[start : start + self._round] for start in range(0, len(steps), self._round)]
@@ -87,11 +90,9 @@ class Feeder:
 _collector: Collector  # in the second process
 
 
-def _install(collector: Collector, device: torch.device) -> None:
+def _install(collector: Collector, device: torch.device, threads: int) -> None:
     global _collector
-    die_with_parent()
-    keep_freed_memory()
-    torch.set_num_threads(max(1, torch.get_num_threads() // 2))
+    torch.set_num_threads(threads)
     collector.policy.to(device)
     _collector = collector
 

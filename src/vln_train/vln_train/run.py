@@ -22,8 +22,8 @@ from vln_core.checkpoint import Card, Checkpoint, Training
 from vln_core.config import read_text
 from vln_core.episode import Episode, fingerprint
 from vln_core.errors import InputError
-from vln_core.files import write_text
-from vln_core.processes import keep_freed_memory
+from vln_core.files import locked
+from vln_core.processes import tune_memory
 from vln_core.runtime import choose_device, has_fast_bfloat16
 from vln_sim.town import FIRST_UNSEEN, seed_of
 from vln_train import tuning
@@ -98,19 +98,26 @@ class Run:
             if not episode.site:
                 seed_of(episode.scene)
             self.refuse_unseen(episode)
-        latest = self.start and str(self.CHECKPOINT(self.start).folder)
-        keep_freed_memory()
-        with self.accelerator.main_process_first():
-            self._claim()
-        for number, stage in enumerate(self.recipe.stages, 1):
-            folder = self.out / f"{number}-{stage.name}"
+        start = self.start and str(self.CHECKPOINT(self.start).folder)
+        tune_memory()
+        with ExitStack() as stack:
+            if self.accelerator.is_main_process:
+                stack.enter_context(locked(self.out / RUN))
+            self._feeder = stack.enter_context(closing(Feeder()))
             try:
-                if not (folder / "checkpoint").exists():
-                    self._train_stage(stage, latest, folder, number == 1)
+                return self._train_stages(start)
             except InputError:
                 if list(self.out.glob("*")) == [self.out / RUN]:  # nothing was begun
                     shutil.rmtree(self.out, ignore_errors=True)
                 raise
+
+    def _train_stages(self, latest: str | None) -> Path:
+        with self.accelerator.main_process_first():
+            self._claim()
+        for number, stage in enumerate(self.recipe.stages, 1):
+            folder = self.out / f"{number}-{stage.name}"
+            if not (folder / "checkpoint").exists():
+                self._train_stage(stage, latest, folder, number == 1)
             latest = str(folder / "checkpoint")
         final = self.out / "checkpoint"
         if self.accelerator.is_main_process and not final.exists():
@@ -157,8 +164,9 @@ class Run:
             **extra,
         )  # fmt: skip
         lesson.cleanup.callback(torch.set_num_threads, torch.get_num_threads())
-        torch.set_num_threads(max(1, torch.get_num_threads() // 2))  # the rest are the collector's
-        return lesson.cleanup.enter_context(closing(Feeder(collector))).updates
+        torch.set_num_threads(half := max(1, torch.get_num_threads() // 2))
+        self._feeder.begin(collector, half)
+        return self._feeder.updates
 
     def fit(
         self,
@@ -194,7 +202,7 @@ class Run:
         if not trained and self.accelerator.is_main_process:
             for scratch in self.out.glob(f"*/{SCRATCH}"):
                 shutil.rmtree(scratch)
-            write_text(self.out / RUN, text)
+            (self.out / RUN).write_text(text, encoding="utf-8")  # in place, to keep the lock
         elif read_text(self.out / RUN) != text:
             raise InputError(
                 f"{self.out} holds a run with other settings or episodes; choose another --out"

@@ -48,7 +48,7 @@ def build(trial: Trial) -> Flyer:
     policy: Policy = oracle if trial.agent == "expert" else Scripted(trial.agent)
     if trial.agent == "model":
         policy = settings.policy().load()
-        settings = _without_unseen_rows(settings, policy.view)
+        settings = _without_unseen_rows(settings, settings.policy().view())
     else:  # it never looks
         settings = settings.model_copy(update={"resolution": "32x32"})
     hangar = Hangar(settings, {"policy": Blind(policy) if trial.control == "blind" else policy})
