@@ -19,7 +19,7 @@ demo: .venv/.installed
 
 test: .venv/.installed $(CLIENT) $(TIMM)
 	VLN_AIRSIM_CLIENT=$(abspath $(CLIENT)) VLN_TIMM=$(abspath $(TIMM)) \
-		$(BIN)/pytest -n 2 --dist loadfile
+		$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

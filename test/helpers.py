@@ -13,6 +13,7 @@ import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
+from typer.testing import CliRunner
 
 from lightvln_node.presets import DecoderConfig, ModelConfig, TowerConfig
 from vln_core.view import View
@@ -21,6 +22,7 @@ from vln_sim.scene import Weather
 from vln_sim.server import Server
 from vln_sim.shapes import box
 from vln_sim.townscape import Surfaces, Town
+from vln_tools.cli import app
 from vln_vehicle.airsim.wire import AIRSIM
 from vln_vehicle.embedded import listen
 
@@ -38,6 +40,13 @@ def vln(*arguments, timeout=300):
 def vln_json(*arguments, **options):
     done = vln(*arguments, "--json", **options)
     assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def vln_here(*arguments):
+    """As `vln_json`, but in this process, which has paid for its imports already."""
+    done = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
     return json.loads(done.stdout)
 
 

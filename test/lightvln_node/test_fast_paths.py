@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from helpers import error_of, needs_gpu, tiny_decoder, tiny_paper, vln, vln_json
+from helpers import error_of, needs_gpu, tiny_decoder, tiny_paper, vln, vln_here, vln_json
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
@@ -123,13 +123,13 @@ def test_small_on_a_gpu_gives_float32s_probabilities(precision):
 
 
 def test_an_export_takes_the_same_actions_in_the_node_and_needs_no_torch():
-    result = vln_json("export", "--out", "onnx", "--steps", 100, "--tokens", 64)
+    result = vln_here("export", "--out", "onnx", "--steps", 100, "--tokens", 64)
     assert (result["steps"], result["changed"], result["changed_near_ties"]) == (100, 0, 0)
     assert result["largest_difference"] < 1e-4
     assert b"network.py" not in Path("onnx/step.onnx").read_bytes()
     ours = vln_json("demo", "--checkpoint", "onnx")
     assert ours["success"]
-    assert vln_json("replay", ours["bag"], "--checkpoint", "nano")["ok"]
+    assert vln_here("replay", ours["bag"], "--checkpoint", "nano")["ok"]
 
     code = "PolicySettings(checkpoint='onnx').load(); assert 'torch' not in sys.modules"
     imports = "import sys; from lightvln_node.decider import PolicySettings"

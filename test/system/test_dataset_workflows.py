@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import error_of, vln, vln_json
+from helpers import error_of, vln, vln_here
 from vln_core.errors import InputError
 from vln_sim.airsim_api import AirSimApi
 from vln_sim.service import Service
@@ -22,23 +22,23 @@ from vln_vehicle.embedded import SimSettings
 
 
 def make(dataset, *options):
-    vln_json("data", "sample", dataset, "--out", "d", "--train", 2, "--test", 2, *options)
+    vln_here("data", "sample", dataset, "--out", "d", "--train", 2, "--test", 2, *options)
 
 
 def check_train_and_fly(model, system, protocol, *options):
-    assert vln_json("data", "check", "d/train.json")["pictures"] > 10
-    trained = vln_json("train", model, "--episodes", "d/train.json", "--steps", 2, "--batch", 2)
+    assert vln_here("data", "check", "d/train.json")["pictures"] > 10
+    trained = vln_here("train", model, "--episodes", "d/train.json", "--steps", 2, "--batch", 2)
     episodes = "--episodes", "d/test.json", "--protocol", protocol
-    flown = vln_json(
+    flown = vln_here(
         "eval", system, *episodes, "--scenes", "d/scenes.yaml",
         "--checkpoint", trained["checkpoint"], "--out", "out", *options,
     )  # fmt: skip
     assert flown["summary"]["episodes"] == flown["strict"]["summary"]["episodes"] == 2
     assert (
-        vln_json("score", *episodes, "--flights", "out/flights.jsonl")["flights"]
+        vln_here("score", *episodes, "--flights", "out/flights.jsonl")["flights"]
         == flown["flights"]
     )
-    assert protocol in Path(vln_json("report", "out")["report"]).read_text()
+    assert protocol in Path(vln_here("report", "out")["report"]).read_text()
 
 
 def test_openfly():
@@ -49,7 +49,7 @@ def test_openfly():
 def test_aerialvln():
     make("aerialvln", "--legs", 1)
     assert "vln data render" in error_of(vln("train", "lightvln", "--episodes", "d/train.json"))
-    assert vln_json("data", "render", "d/train.json", "--scenes", "d/scenes.yaml")["done"] == 2
+    assert vln_here("data", "render", "d/train.json", "--scenes", "d/scenes.yaml")["done"] == 2
     check_train_and_fly("lightvln", "lightvln", "aerialvln")
     with pytest.raises(InputError, match="has openfly's actions"):
         evaluate("d/scenes.yaml")

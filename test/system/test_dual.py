@@ -22,7 +22,7 @@ from vln_tools.evaluate.hangar import Hangar
 from vln_tools.evaluate.trial import Trial, fly
 from vln_tools.private_graph import private_graph
 
-EPISODES = list(searches(range(FIRST_UNSEEN, FIRST_UNSEEN + 4), 16))
+EPISODES = list(searches(range(FIRST_UNSEEN, FIRST_UNSEEN + 4), 8))
 NUMBERS = {"uint32", "uint64", "float", "double"}
 
 

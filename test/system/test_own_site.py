@@ -12,7 +12,7 @@ import pytest
 
 import campus
 from bag_writing import Writing
-from helpers import error_of, vln, vln_json
+from helpers import error_of, vln, vln_here, vln_json
 from vln_core.actions import STOP
 from vln_core.episode import read_episodes
 from vln_core.errors import InputError
@@ -35,7 +35,7 @@ from vln_vehicle.embedded import SimSettings
 def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     campus.write(folder / "tiles")
-    result = vln_json("scene", "import", folder / "tiles", "--out", folder / "campus")
+    result = vln_here("scene", "import", folder / "tiles", "--out", folder / "campus")
     assert result["origin"] == pytest.approx(campus.UTM, abs=2)
     shutil.copy(folder / "tiles/landmarks.csv", folder / "campus")
     return folder / "campus"
@@ -45,7 +45,7 @@ def test_routes_meet_their_quotas_touch_nothing_and_move_with_their_scene(scene)
     shutil.copytree(scene, "a/campus")
     quotas = "length:long=50%", "landmark:Newton Hall=0.1", "manoeuvre:climb=0"
     options = [word for quota in quotas for word in ("--quota", quota)]
-    vln_json(
+    vln_here(
         "episodes", "route", "--scene", "a/campus", "--count", 40, "--out", "a/e.json", *options
     )
     Path("a/campus/landmarks.csv").unlink()
@@ -60,7 +60,7 @@ def test_routes_meet_their_quotas_touch_nothing_and_move_with_their_scene(scene)
         names = [found.landmarks[leg.landmark].name.lower() for leg in each.legs]
         assert [each.instruction[slice(*leg.words)].lower() for leg in each.legs] == names
     assert (
-        vln_json("eval", "lightvln", "--episodes", "b/e.json", "--agent", "expert")["summary"]["sr"]
+        vln_here("eval", "lightvln", "--episodes", "b/e.json", "--agent", "expert")["summary"]["sr"]
         == 1
     )
 
@@ -78,8 +78,8 @@ def test_a_name_stays_as_it_was_typed(scene):
 
 
 def test_routes_export_as_openfly(scene):
-    vln_json("episodes", "--scene", scene, "--count", 1, "--out", "e.json", "--openfly", "d")
-    assert vln_json("data", "check", "d/episodes.json")["ok"]
+    vln_here("episodes", "--scene", scene, "--count", 1, "--out", "e.json", "--openfly", "d")
+    assert vln_here("data", "check", "d/episodes.json")["ok"]
 
 
 def test_an_export_replaces_only_an_export():
@@ -95,7 +95,7 @@ def test_an_export_replaces_only_an_export():
 
 def test_adapting_holds_routes_out_and_its_checkpoint_flies_the_graph_there(scene):
     Order("route", 10, "", scene).write(Path("e.json"), None, None, False)
-    result = vln_json("adapt", "--episodes", "e.json", "--steps", 2, "--batch", 2, "--out", "run")
+    result = vln_here("adapt", "--episodes", "e.json", "--steps", 2, "--batch", 2, "--out", "run")
     assert result["after"]["episodes"] == 2
     assert result["before"]["episodes"] + result["refused_before"] == 2
     card = json.loads(Path(result["checkpoint"], "config.json").read_text())
@@ -108,8 +108,8 @@ def test_adapting_holds_routes_out_and_its_checkpoint_flies_the_graph_there(scen
 
 
 def test_aeroduo_searches_there(scene):
-    vln_json("episodes", "search", "--scene", scene, "--count", 1, "--out", "s.json")
-    result = vln_json("eval", "aeroduo", "--episodes", "s.json", "--set", "time_limit:=12")
+    vln_here("episodes", "search", "--scene", scene, "--count", 1, "--out", "s.json")
+    result = vln_here("eval", "aeroduo", "--episodes", "s.json", "--set", "time_limit:=12")
     [episode], [flight] = read_episodes(Path("s.json")), result["flights"]
     assert flight["ending"] != "collision"
     assert flight["ne"] < math.dist(episode.start.position, episode.goal) - 10
@@ -121,7 +121,7 @@ def test_a_survey_gives_the_same_site_and_the_simulators_own_frames(scene):
         [drone] = service.world.drones.values()
         drone.pose = home = Pose(10, -20, 20, 1)
         address = f"127.0.0.1:{service.port}"
-        origin = vln_json("scene", "import", "--airsim", address, "--reach", 90, "--out", "s")[
+        origin = vln_here("scene", "import", "--airsim", address, "--reach", 90, "--out", "s")[
             "origin"
         ]
         assert drone.pose.near(home)
@@ -162,15 +162,15 @@ def fly_by_hand(scene, flight, crab=0.0):
 def test_a_flight_by_hand_becomes_the_steps_that_were_flown():
     flight = demonstrate(route(town(3), 1)).episode
     options = "--bag", fly_by_hand(town(3), flight), "--instruction", flight.instruction
-    result = vln_json("episodes", *options, "--camera-fov", 100, "--out", "d")
+    result = vln_here("episodes", *options, "--camera-fov", 100, "--out", "d")
 
     def units(ids):
         return [each for action in ids for each in {8: [1] * 2, 9: [1] * 3}.get(action, [action])]
 
     assert units(result["actions"][0]) == units(flight.actions)
     assert result["agreement_in_kind"] >= 0.7
-    assert vln_json("data", "check", "d/episodes.json")["ok"]
-    vln_json(
+    assert vln_here("data", "check", "d/episodes.json")["ok"]
+    vln_here(
         "train", "lightvln", "--episodes", "d/episodes.json", "--checkpoint", "nano", "--steps", 1
     )
 

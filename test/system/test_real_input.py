@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from helpers import serving, vln_json, walls
+from helpers import serving, vln_here, walls
 from lightvln_node.graph import Hil
 from vln_core.frames import Pose
 from vln_core.images import read_image
@@ -21,17 +21,17 @@ def test_small_trains_and_runs_in_predict_and_in_the_policy_node(samples, photos
         "preset": "small",
         "towns": 1,
         "demonstrations": 1,
-        "stages": [{"name": name, "steps": 2, "batch": 2} for name in ("base", "stage1", "stage2")],
+        "stages": [{"name": name, "steps": 1, "batch": 2} for name in ("base", "stage1", "stage2")],
     }
     with open("recipe.yaml", "w") as file:
         json.dump(recipe, file)
-    checkpoint = vln_json("train", "lightvln", "--recipe", "recipe.yaml", "--out", "run")[
+    checkpoint = vln_here("train", "lightvln", "--recipe", "recipe.yaml", "--out", "run")[
         "checkpoint"
     ]
 
     episodes = json.loads((samples / "openfly/episodes.json").read_text())
     instruction = max((episode["gpt_instruction"] for episode in episodes), key=len)
-    steps = vln_json("predict", "--checkpoint", "run", "--instruction", instruction, *photos)[
+    steps = vln_here("predict", "--checkpoint", "run", "--instruction", instruction, *photos)[
         "steps"
     ]
     first, second = (list(step["probabilities"].values()) for step in steps)

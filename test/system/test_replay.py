@@ -30,6 +30,7 @@ from helpers import (
     launched,
     serving,
     vln,
+    vln_here,
     vln_json,
 )
 from lightvln_node.checkpoint import LightVLNCheckpoint
@@ -204,7 +205,7 @@ def test_a_damaged_bag_gives_what_can_be_read_and_says_what_cannot(routes, harm)
     assert (result["ok"], result["divergence"]) == (False, None)
     assert "corrupt" in result["gaps"][0]
     assert (0.6 if harm == "corrupt" else 0.2) * whole < result["nodes"]["policy"]["steps"] < whole
-    assert Path(vln_json("report", "bad.mcap")["report"]).exists()
+    assert Path(vln_here("report", "bad.mcap")["report"]).exists()
 
 
 @pytest.mark.parametrize("name", ["empty.mcap", "notes.txt", "folder", "absent"])

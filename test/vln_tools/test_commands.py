@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from helpers import error_of, vln, vln_json
+from helpers import error_of, vln, vln_here, vln_json
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from vln_core.images import read_image
 from vln_core.view import View
@@ -95,7 +95,7 @@ def test_predict_follows_a_flight_from_its_pictures():
     files = [f"{number}.png" for number in range(len(flight.actions))]
     for file, pose in zip(files, flight.poses(ROUTES), strict=True):
         Image.fromarray(render(scene, pose, View(width=640, height=480)).rgb).save(file)
-    steps = vln_json("predict", "--instruction", flight.instruction, *files)["steps"]
+    steps = vln_here("predict", "--instruction", flight.instruction, *files)["steps"]
     advised = [ROUTES.actions[action].name for action in flight.actions]
     assert np.mean(np.array([step["action"] for step in steps]) == advised) > 0.6
     assert sum(steps[0]["probabilities"].values()) == pytest.approx(1)
@@ -112,10 +112,10 @@ def test_pictures_are_read_upright_whatever_their_mode():
 @pytest.mark.parametrize("model", ["lightvln", "pilot"])
 def test_a_shipped_recipe_runs_from_nothing_and_is_not_run_twice(model):
     command = "train", model, "--steps", 2, "--batch", 2, "--out", "run"
-    weights = Path(vln_json(*command)["checkpoint"]) / "model.safetensors"
+    weights = Path(vln_here(*command)["checkpoint"]) / "model.safetensors"
     assert run_of(model).CHECKPOINT("run").can_fly
     written = weights.stat().st_mtime_ns
-    vln_json(*command)
+    vln_here(*command)
     assert weights.stat().st_mtime_ns == written
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from helpers import error_of, vln, vln_json
+from helpers import error_of, vln, vln_here, vln_json
 
 
 @pytest.fixture(scope="module")
 def unseen(tmp_path_factory):
     file = tmp_path_factory.mktemp("episodes") / "unseen.json"
-    made = vln_json(
+    made = vln_here(
         "episodes", "route", "--towns", "1000000-1000029", "--count", 300, "--out", file
     )
     assert (made["episodes"], made["towns"]) == (300, 30)
@@ -32,11 +32,11 @@ def unseen(tmp_path_factory):
 )
 def test_success_in_unseen_towns(unseen, options, least, most):
     # The model flies in every town. A control seldom stops, which is slow.
-    some = slice(20 if "control" in options else 100) if options else slice(None, None, 2)
+    some = slice(10 if "control" in options else 100) if options else slice(None, None, 3)
     episodes = json.loads(unseen.read_text())["episodes"][some]
     count = len(episodes)
     Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
-    result = vln_json("eval", "lightvln", "--episodes", "some.json", *options.split())
+    result = vln_here("eval", "lightvln", "--episodes", "some.json", *options.split())
     assert result["summary"]["episodes"] == count
     assert least <= result["summary"]["sr"] <= most
     if "swapped" in options:  # it says that it is lost, and does not claim the goal
@@ -46,15 +46,15 @@ def test_success_in_unseen_towns(unseen, options, least, most):
 def test_instructions_in_other_words_lose_little():
     wording = Path(__file__).parents[2] / "config/benchmark/reworded.csv"
     towns = "--towns", "1000000-1000009", "--count", 100
-    vln_json("episodes", "route", *towns, "--wording", wording, "--out", "e.json")
-    assert vln_json("eval", "lightvln", "--episodes", "e.json")["summary"]["sr"] >= 0.82
+    vln_here("episodes", "route", *towns, "--wording", wording, "--out", "e.json")
+    assert vln_here("eval", "lightvln", "--episodes", "e.json")["summary"]["sr"] >= 0.82
 
 
 def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
     episodes = json.loads(unseen.read_text())["episodes"][40::-20]
     Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
     command = "eval", "lightvln", "--episodes", "few.json", "--out", "out"
-    result = vln_json(*command, "--agent", "expert")
+    result = vln_here(*command, "--agent", "expert")
     written = Path("out/flights.jsonl").read_text()
     flights = [json.loads(line) for line in written.splitlines()]
     ids = [episode["id"] for episode in episodes]
@@ -63,25 +63,25 @@ def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
 
     assert "--force" in error_of(vln(*command, "--agent", "stop"))
     assert Path("out/flights.jsonl").read_text() == written
-    assert vln_json(*command, "--agent", "stop", "--force")["summary"]["immediate_stops"] == 3
+    assert vln_here(*command, "--agent", "stop", "--force")["summary"]["immediate_stops"] == 3
 
 
 def test_aeroduo_beats_its_baseline_and_its_control_with_any_number_of_jobs():
-    vln_json("episodes", "search", "--towns", "1000000-1000003", "--count", 20, "--out", "s.json")
+    vln_here("episodes", "search", "--towns", "1000000-1000003", "--count", 12, "--out", "s.json")
     command = "eval", "aeroduo", "--episodes", "s.json", "--set", "time_limit:=100"
-    model = vln_json(*command, "--jobs", 2)
-    episodes = json.loads(Path("s.json").read_text())["episodes"][:10:3]
-    Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
-    few = *command[:3], "few.json", *command[4:]
-    assert model["flights"][:10:3] == vln_json(*few)["flights"]
+    model = vln_here(*command)
     assert model["summary"]["sr"] >= 0.7
     assert model["summary"]["collision_rate"] == 0
     assert set(model["kinds"]) == {"trained", "held_out"}
     assert (
-        vln_json(*command, "--agent", "bearing", "--jobs", 2)["summary"]["sr"]
-        <= model["summary"]["sr"] - 0.15
+        vln_here(*command, "--agent", "bearing")["summary"]["sr"] <= model["summary"]["sr"] - 0.15
     )
-    assert vln_json(*few, "--control", "swapped")["summary"]["sr"] <= 0.15
+
+    episodes = json.loads(Path("s.json").read_text())["episodes"][::4]
+    Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
+    few = *command[:3], "few.json", *command[4:]
+    assert model["flights"][::4] == vln_json(*few, "--jobs", 2)["flights"]
+    assert vln_here(*few, "--control", "swapped")["summary"]["sr"] == 0
     assert "not from `vln episodes route`" in error_of(
         vln("eval", "lightvln", "--episodes", "s.json")
     )

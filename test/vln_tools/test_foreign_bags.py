@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from bag_writing import Writing
-from helpers import error_of, vln, vln_json, walls
+from helpers import error_of, vln, vln_here, walls
 from lightvln_node.decider import PolicySettings
 from vln_core.errors import InputError
 from vln_core.frames import Pose
@@ -85,7 +85,7 @@ def test_an_ambiguous_topic_lists_the_candidates_and_a_bad_image_is_named(expect
     assert error_of(vln(*command)).endswith("--topic: /left/image, /right/image")
     assert "h264" in error_of(vln(*command, "--topic", "/right/image"))
     assert (
-        vln_json(*command, "--topic", "left/image")["steps"][0]["action"] == expected[0]["action"]
+        vln_here(*command, "--topic", "left/image")["steps"][0]["action"] == expected[0]["action"]
     )
     with pytest.raises(InputError, match="did you mean '/left/image'"):
         foreign.decide(Bag(Path("theirs")), ["/left/imag"], "go", 1, {})

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from helpers import error_of, vln, vln_json
+from helpers import error_of, vln, vln_here, vln_json
 from vln_core import protocols
 from vln_core.episode import Episode, write_episodes
 from vln_core.flight import Flight
@@ -81,7 +81,7 @@ def test_an_evaluation_shows_controls_and_causes_and_each_failure_opens(visit):
     episodes[1] = episodes[1].model_copy(update={"goal": (0, 0, 500)})
     write_episodes(Path("routes.json"), episodes)
     evaluate = "eval", "lightvln", "--episodes", "routes.json", "--out"
-    page = visit(vln_json(*evaluate, "ours", "--controls")["report"])
+    page = visit(vln_here(*evaluate, "ours", "--controls")["report"])
     text = page.inner_text("body")
     assert all(
         each in text
@@ -97,8 +97,8 @@ def test_an_evaluation_shows_controls_and_causes_and_each_failure_opens(visit):
     page.locator(".chosen").wait_for()
     assert (page.inner_text("h1"), page.inner_text(".badge")) == (episodes[1].id, "stopped early")
 
-    vln_json(*evaluate, "expert", "--agent", "stop")
-    page = visit(vln_json("report", "ours", "expert", "--out", "both.html")["report"])
+    vln_here(*evaluate, "expert", "--agent", "stop")
+    page = visit(vln_here("report", "ours", "expert", "--out", "both.html")["report"])
     assert "only some runs solve: 3" in page.inner_text("body").lower()
 
 
@@ -107,7 +107,7 @@ def test_a_search_shows_its_maps_and_an_instruction_full_of_html_as_text(visit):
     typed = episode.instruction + " <b>&amp;</b></script>"
     changes = {"id": HOSTILE, "instruction": typed, "goal": (0, 0, 500)}
     write_episodes(Path("searches.json"), [episode.model_copy(update=changes)])
-    page = visit(vln_json("eval", "aeroduo", "--episodes", "searches.json")["report"])
+    page = visit(vln_here("eval", "aeroduo", "--episodes", "searches.json")["report"])
     page.locator("details[open] a").click()
     page.locator("input").press("End")
     assert page.locator(".instruction").text_content().split() == typed.split()

@@ -10,7 +10,7 @@ from fastdtw.fastdtw import fastdtw
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import error_of, vln, vln_json
+from helpers import error_of, vln, vln_here
 from vln_core import paths
 from vln_core.episode import write_episodes
 from vln_core.errors import InputError
@@ -126,7 +126,7 @@ def test_files_saved_on_windows_give_the_same_scores():
         ("flights.jsonl", '\n{"episode": "a/1", "actions": [9.0, 9, 0], "model": "ours"} \n\n'),
     ]:
         Path(name).write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert vln_json("score", "--episodes", "episodes.json", "--flights", "flights.jsonl") == (
+    assert vln_here("score", "--episodes", "episodes.json", "--flights", "flights.jsonl") == (
         json.loads(json.dumps(clean))
     )
     options = "--episodes", "episodes.json", "--flights", "flights.jsonl", "--protocol", "hal13k"
