@@ -53,6 +53,5 @@ class Spotter:
         # The box's edges are measured in patches, from the middle of the one that scored best.
         edges = self._model.box(features[0, patch]).cpu().numpy().reshape(2, 2)
         x, y = ((edges + (column + 0.5, row + 0.5)) / (columns, rows)).T
-        band = min(1, image.shape[1] * view.height / view.width / image.shape[0])  # what `fit` kept
-        y = 0.5 + (y - 0.5) * band
+        y = 0.5 + (y - 0.5) * view.rows_used(*image.shape[:2]) / len(image)
         return float(logit.sigmoid()), [float(x[0]), float(y[0]), float(x[1]), float(y[1])]

@@ -10,8 +10,10 @@ import numpy as np
 
 
 def machine() -> str:
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    name = processor[1] if processor else platform.machine()
+    # Virtual machines give several generations of processor one name.
+    about = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
+    facts = re.findall(r"^(?:cpu family|model|model name|CPU part)\s*: (.*)", about, re.MULTILINE)
+    name = " ".join([platform.machine(), *facts])
     return f"{name}, Python {platform.python_version()}, numpy {np.__version__}"
 
 
