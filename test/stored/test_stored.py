@@ -3,15 +3,19 @@
 import json
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from safetensors import safe_open
 
 from aeroduo_high.presets import PilotCheckpoint
 from aeroduo_low.policies import NavigatorCheckpoint
 from aeroduo_low.presets import SpotterCheckpoint
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
+from lightvln_node.model.tuned import heavy_layers
+from vln_core import quantised
 from vln_core.episode import read_episodes
 from vln_core.errors import InputError
 from vln_sim.scenes import scene_of
@@ -66,10 +70,24 @@ def test_flights_and_scores():
     assert (run["summary"], len(run["flights"])) == (summary, 2)
 
 
-def test_a_bag():
-    result, _ = exact.run(Log(Path("bag")), {}, str(Path("lightvln").absolute()), None)
-    assert result["ok"]
-    assert result["nodes"]["policy"]["same_weights"]
+@pytest.mark.parametrize(
+    ("bag", "models"), [("bag", ["lightvln"]), ("dual_bag", ["pilot", "navigator", "detector"])]
+)
+def test_bags(bag, models, monkeypatch):
+    monkeypatch.setattr(exact, "machine", lambda: "")  # a later release may round otherwise
+    moved = {"checkpoint" if name == "lightvln" else name: name for name in models}
+    result, _ = exact.run(Log(Path(bag)), moved, None, None)
+    assert result["ok"], result
+    assert all(each["steps"] and each["same_weights"] for each in result["nodes"].values())
+    assert page.of_paths([Path(bag)])["flights"]
+
+
+def test_an_eight_bit_check():
+    with safe_open("towers/int8.safetensors", "pt") as file:
+        narrow = json.loads(file.metadata()["verified"])["narrow"]
+    with patch.object(quantised, "is_narrow", return_value=narrow):
+        sizes = (checkpoint := LightVLNCheckpoint("towers")).sizes("int8")
+    assert sizes.keys() == heavy_layers(checkpoint.model()).keys()
 
 
 def test_an_interrupted_run_and_evaluation_go_on():

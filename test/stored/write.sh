@@ -2,6 +2,7 @@
 # Writes a small file of each stored kind into a new folder. A release that changes a format runs
 # this once, and commits the folder beside the earlier ones, which never change.
 set -euo pipefail
+tests=$(realpath "$(dirname "$0")/..")
 mkdir "$1" && cd "$1"
 
 train() {
@@ -48,7 +49,27 @@ rm site.ply scene/*.png
 vln episodes --scene scene --count 1 --out site.json
 
 vln launch lightvln_node hil.launch.py checkpoint:=lightvln max_steps:=3 instruction:=climb bags:=bags
-mv bags/* bag && rmdir bags
+mv bags/* bag
+vln launch aeroduo dual.launch.py pilot:=pilot navigator:=navigator detector:=detector time_limit:=2 \
+  high_altitude:=40 cell:=4 instruction:="Find the red bus, to the north." bags:=bags
+mv bags/* dual_bag && rmdir bags
+
+# An eight-bit check, which needs towers. It holds for one kind of processor.
+PYTHONPATH=$tests python - <<'END'
+from pathlib import Path
+
+from helpers import tiny_decoder, tiny_paper, tiny_tower
+from lightvln_node.checkpoint import LightVLNCheckpoint
+from lightvln_node.model.network import LightVLN
+from vln_core import checkpoint
+
+like = LightVLNCheckpoint("lightvln")
+decoder = tiny_decoder(vocabulary=like.config.decoder.vocabulary)
+model = LightVLN(tiny_paper(decoder=decoder, towers=(tiny_tower("siglip"),)))
+card = like.card.model_copy(update={"model": model.config})
+checkpoint.save(Path("towers"), card, model, like.tokenizer)
+END
+vln verify --checkpoint towers --precision int8 --steps 5
 
 # A run and an evaluation that were interrupted.
 python - <<'END'

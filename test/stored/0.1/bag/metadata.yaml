@@ -4,20 +4,20 @@ rosbag2_bagfile_information:
   custom_data:
     recorder: aerial-vln
   duration:
-    nanoseconds: 3241467614
+    nanoseconds: 2894949574
   files:
   - duration:
-      nanoseconds: 3241467614
-    message_count: 109
-    path: hil-20270104-160200-ee3acb_0.mcap
+      nanoseconds: 2894949574
+    message_count: 104
+    path: hil-20270104-193254-772a60_0.mcap
     starting_time:
-      nanoseconds_since_epoch: 1799078522321854231
-  message_count: 109
+      nanoseconds_since_epoch: 1799091175885041062
+  message_count: 104
   relative_file_paths:
-  - hil-20270104-160200-ee3acb_0.mcap
+  - hil-20270104-193254-772a60_0.mcap
   ros_distro: jazzy
   starting_time:
-    nanoseconds_since_epoch: 1799078522321854231
+    nanoseconds_since_epoch: 1799091175885041062
   storage_identifier: mcap
   topics_with_message_count:
   - message_count: 5
@@ -28,31 +28,7 @@ rosbag2_bagfile_information:
       type: std_msgs/msg/String
       type_description_hash: 
         RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 6
-    topic_metadata:
-      name: /recorded/status
-      offered_qos_profiles: ''
-      serialization_format: cdr
-      type: vln_msgs/msg/Status
-      type_description_hash: 
-        RIHS01_59f9e3463fadf9a242f99007bef8debddf8f7a669f413fa4f2708443f908d2d6
-  - message_count: 28
-    topic_metadata:
-      name: /recorded/steps
-      offered_qos_profiles: ''
-      serialization_format: cdr
-      type: vln_msgs/msg/Step
-      type_description_hash: 
-        RIHS01_89eb0c07ad9d6892cdbf3b8b9bcc46a363d79b7ed7b0f25b45604c89d7642e49
-  - message_count: 10
-    topic_metadata:
-      name: /view/markers
-      offered_qos_profiles: ''
-      serialization_format: cdr
-      type: visualization_msgs/msg/MarkerArray
-      type_description_hash: 
-        RIHS01_86cb8800b6fb05b5eff1abd7a56f62a5641d3ae9a1c29e78e67e704f1d067dcf
-  - message_count: 15
+  - message_count: 13
     topic_metadata:
       name: /diagnostics
       offered_qos_profiles: ''
@@ -60,6 +36,30 @@ rosbag2_bagfile_information:
       type: diagnostic_msgs/msg/DiagnosticArray
       type_description_hash: 
         RIHS01_5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e
+  - message_count: 5
+    topic_metadata:
+      name: /recorded/status
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: vln_msgs/msg/Status
+      type_description_hash: 
+        RIHS01_59f9e3463fadf9a242f99007bef8debddf8f7a669f413fa4f2708443f908d2d6
+  - message_count: 27
+    topic_metadata:
+      name: /recorded/steps
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: vln_msgs/msg/Step
+      type_description_hash: 
+        RIHS01_89eb0c07ad9d6892cdbf3b8b9bcc46a363d79b7ed7b0f25b45604c89d7642e49
+  - message_count: 9
+    topic_metadata:
+      name: /view/markers
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: visualization_msgs/msg/MarkerArray
+      type_description_hash: 
+        RIHS01_86cb8800b6fb05b5eff1abd7a56f62a5641d3ae9a1c29e78e67e704f1d067dcf
   - message_count: 1
     topic_metadata:
       name: /recorded/start
