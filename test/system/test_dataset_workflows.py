@@ -17,7 +17,7 @@ from vln_tools.evaluate.run import Evaluation
 from vln_tools.evaluate.simulators import embedded, read_scenes
 from vln_tools.evaluate.trial import Trial
 from vln_train.datasets.dataset import Dataset
-from vln_train.datasets.layout import OPENFLY
+from vln_train.datasets.layout import AERIALVLN, OPENFLY
 from vln_vehicle.embedded import SimSettings
 
 
@@ -46,7 +46,8 @@ def test_openfly():
     check_train_and_fly("lightvln", "lightvln", "openfly")
 
 
-def test_aerialvln():
+def test_aerialvln(monkeypatch):
+    monkeypatch.setitem(vars(AERIALVLN), "max_steps", 80)  # an untrained policy never stops
     make("aerialvln", "--legs", 1)
     assert "vln data render" in error_of(vln("train", "lightvln", "--episodes", "d/train.json"))
     assert vln_here("data", "render", "d/train.json", "--scenes", "d/scenes.yaml")["done"] == 2

@@ -91,7 +91,7 @@ def only_numbers(kind):
 def test_only_coordinates_cross_between_the_drones_and_slowly():
     assert not any(map(only_numbers, [msg.Map, msg.Start, msg.Detection]))
     sizes, orders = [], []
-    with private_graph(Dual(time_limit=15)) as client:
+    with private_graph(Dual(time_limit=10)) as client:
         for kind in Request, Waypoints:
             client.listen(
                 kind, lambda message: sizes.append(len(serialize_message(to_ros(message))))

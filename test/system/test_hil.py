@@ -138,15 +138,9 @@ def test_a_nodes_death_ends_the_graph_with_a_failure(victim, how):
         assert f"the {victim} node ended" in launcher.stderr.read()
 
 
-def test_killing_the_launcher_leaves_nothing_behind():
-    with launched() as (launcher, nodes, _):
-        launcher.kill()
-        assert gone(nodes)
-
-
-def test_a_second_mission_is_turned_away_while_one_flies():
+def test_a_second_mission_is_turned_away_and_a_killed_launcher_leaves_nothing_behind():
     with (
-        launched() as (_, nodes, namespace),
+        launched() as (launcher, nodes, namespace),
         closing(MissionClient(namespace, SIMULATION_DOMAIN)) as client,
     ):
         client.connect(20)
@@ -161,6 +155,8 @@ def test_a_second_mission_is_turned_away_while_one_flies():
             first.send_signal(signal.SIGINT)  # which cancels it
         nodes["policy"].resume()
         assert client.fly(EPISODES[0].instruction).actions
+        launcher.kill()
+        assert gone(nodes)
 
 
 def test_an_instruction_is_flown_as_typed_and_then_the_graph_exits(local):

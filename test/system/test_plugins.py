@@ -39,9 +39,9 @@ def test_a_policy_flies_replays_and_is_evaluated():
     own = "--checkpoint", "plugin:colours"
     flight = vln_json("demo", *own, "--instruction", "Fly to something orange.")
     assert (flight["ending"], flight["nearest"].split()[0]) == ("stopped", "orange")
-    assert vln_here("replay", flight["bag"])["ok"]
+    assert vln_json("replay", flight["bag"])["ok"]
     vln_here("episodes", "route", "--count", 1, "--out", "e.json")
-    vln_here("eval", "lightvln", "--episodes", "e.json", "--out", "run", *own)
+    vln_json("eval", "lightvln", "--episodes", "e.json", "--out", "run", *own)
     assert json.loads(Path("run/flights.jsonl").read_text())["actions"] == flight["actions"]
     assert "policies: colours" in error_of(vln(*HIL, "checkpoint:=plugin:color"))
 

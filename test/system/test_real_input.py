@@ -1,33 +1,31 @@
 """`small` on its real pretrained weights, with real photographs and OpenFly's instructions."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from helpers import serving, vln_here, walls
 from lightvln_node.graph import Hil
+from vln_core.episode import write_episodes
 from vln_core.frames import Pose
 from vln_core.images import read_image
 from vln_core.messages import Proposal
 from vln_core.view import View
+from vln_sim.routes import route
 from vln_sim.scene import Picture
+from vln_sim.town import town
 from vln_sim.vehicle import SimVehicle
 from vln_tools.private_graph import private_graph
 
 
 def test_small_trains_and_runs_in_predict_and_in_the_policy_node(samples, photos):
-    recipe = {
-        "preset": "small",
-        "towns": 1,
-        "demonstrations": 1,
-        "stages": [{"name": name, "steps": 1, "batch": 2} for name in ("base", "stage1", "stage2")],
-    }
-    with open("recipe.yaml", "w") as file:
-        json.dump(recipe, file)
-    checkpoint = vln_here("train", "lightvln", "--recipe", "recipe.yaml", "--out", "run")[
-        "checkpoint"
-    ]
+    write_episodes(Path("short.json"), [route(town(0), 3)])
+    stages = [{"name": name, "steps": 1, "batch": 2} for name in ("base", "stage2")]
+    Path("recipe.yaml").write_text(json.dumps({"preset": "small", "stages": stages}))
+    options = "--recipe", "recipe.yaml", "--episodes", "short.json", "--out", "run"
+    checkpoint = vln_here("train", "lightvln", *options)["checkpoint"]
 
     episodes = json.loads((samples / "openfly/episodes.json").read_text())
     instruction = max((episode["gpt_instruction"] for episode in episodes), key=len)

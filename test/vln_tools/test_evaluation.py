@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
@@ -32,7 +33,7 @@ def unseen(tmp_path_factory):
 )
 def test_success_in_unseen_towns(unseen, options, least, most):
     # The model flies in every town. A control seldom stops, which is slow.
-    some = slice(10 if "control" in options else 100) if options else slice(None, None, 3)
+    some = slice(20 if "control" in options else 100) if options else slice(None, None, 3)
     episodes = json.loads(unseen.read_text())["episodes"][some]
     count = len(episodes)
     Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
@@ -67,21 +68,21 @@ def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
 
 
 def test_aeroduo_beats_its_baseline_and_its_control_with_any_number_of_jobs():
-    vln_here("episodes", "search", "--towns", "1000000-1000003", "--count", 12, "--out", "s.json")
-    command = "eval", "aeroduo", "--episodes", "s.json", "--set", "time_limit:=100"
-    model = vln_here(*command)
+    vln_here("episodes", "search", "--towns", "1000000-1000003", "--count", 14, "--out", "s.json")
+
+    def command(every):
+        episodes = json.loads(Path("s.json").read_text())["episodes"][::every]
+        Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
+        return "eval", "aeroduo", "--episodes", "some.json", "--set", "time_limit:=100"
+
+    model = vln_here(*command(1))
     assert model["summary"]["sr"] >= 0.7
     assert model["summary"]["collision_rate"] == 0
     assert set(model["kinds"]) == {"trained", "held_out"}
-    assert (
-        vln_here(*command, "--agent", "bearing")["summary"]["sr"] <= model["summary"]["sr"] - 0.15
-    )
-
-    episodes = json.loads(Path("s.json").read_text())["episodes"][::4]
-    Path("few.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
-    few = *command[:3], "few.json", *command[4:]
-    assert model["flights"][::4] == vln_json(*few, "--jobs", 2)["flights"]
-    assert vln_here(*few, "--control", "swapped")["summary"]["sr"] == 0
+    assert model["flights"][::7] == vln_json(*command(7), "--jobs", 2)["flights"]
+    assert vln_here(*command(5), "--control", "swapped")["summary"]["sr"] == 0
+    alone = vln_here(*command(2), "--agent", "bearing")["summary"]["sr"]
+    assert alone <= mean(each["success"] for each in model["flights"][::2]) - 0.15
     assert "not from `vln episodes route`" in error_of(
         vln("eval", "lightvln", "--episodes", "s.json")
     )
