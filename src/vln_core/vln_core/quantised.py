@@ -10,6 +10,7 @@ FORMATS = {"int8": 127, "float8": 448}  # and the largest number in each
 _TINY = 1e-12
 _MIXED = 16  # inputs in each rotation
 _NARROW = 26  # a root mean square of weights at which AVX2's overflows cost less than rounding
+_POINTWISE = [1, 1], [0, 0], [1, 1], 1  # stride, padding, dilation and groups
 Product = Callable[[Tensor], Tensor]  # rounds rows, and multiplies them by the weight's transpose
 
 
@@ -93,9 +94,19 @@ def _int8(weight: Tensor) -> Product:
 
 def _unsigned(weight: Tensor) -> Product:
     """Without VNNI, `_int_mm` is fifty times slower than floats. oneDNN's own wants no sign."""
-    packed = torch.ops.onednn.qlinear_prepack(weight.round().char(), [256, weight.shape[1]])
     ones, zeros = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
+    kernel, example = weight.round().char()[..., None, None], [1, weight.shape[1], 1, 256]
+    packed = torch.ops.onednn.qconv_prepack(kernel, ones, 1.0, 128, *_POINTWISE, example)
     return lambda rows: torch.ops.vln.unsigned_product((rows + 128.5).byte(), packed, ones, zeros)
+
+
+def _unsigned_product(rows: Tensor, *weights: Tensor) -> Tensor:
+    """As a 1 × 1 convolution, whose kernel is a quarter faster than the linear layer's."""
+    sums = torch.ops.onednn.qconv2d_pointwise(
+        rows[None, None].permute(0, 3, 1, 2), 1.0, 128, *weights, None, *_POINTWISE,
+        1.0, 0, torch.float32, "none", [], "",
+    )  # fmt: skip
+    return sums.permute(0, 2, 3, 1)[0, 0]
 
 
 # An operator of our own, because the compiler takes oneDNN's only with constant weights.
@@ -103,13 +114,7 @@ _OPERATORS = torch.library.Library("vln", "DEF")
 _OPERATORS.define(
     "unsigned_product(Tensor rows, Tensor packed, Tensor ones, Tensor zeros) -> Tensor"
 )
-_OPERATORS.impl(
-    "unsigned_product",
-    lambda rows, *weights: torch.ops.onednn.qlinear_pointwise(
-        rows, 1.0, 128, *weights, None, 1.0, 0, torch.float32, "none", [], ""
-    ),
-    "CompositeExplicitAutograd",
-)
+_OPERATORS.impl("unsigned_product", _unsigned_product, "CompositeExplicitAutograd")
 torch.library.register_fake(
     "vln::unsigned_product", lambda rows, _, ones, __: ones.new_empty(rows.shape[0], len(ones))
 )

@@ -10,7 +10,7 @@ from lightvln_node.model.encoders import Block
 from lightvln_node.model.network import LightVLN
 from vln_core import runtime
 from vln_core.layers import Convolution
-from vln_core.packed import PackedConvolution, PackedLinear, SteppedLSTM
+from vln_core.packed import ConvolvedLinear, PackedConvolution, PackedLinear, SteppedLSTM
 from vln_core.quantised import FORMATS, QuantisedLinear, RoughGELU
 
 _HEADS = "head.", "arrival."
@@ -50,7 +50,7 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
     if compiled := large and worth_it:
         # Alike blocks share one compilation, of seconds, where the whole would take minutes.
         for block in blocks(model).values():
-            if isinstance(block.down, PackedLinear):
+            if isinstance(block.down, PackedLinear | ConvolvedLinear):
                 continue
             if precision == "int8" and isinstance(block, Block):
                 block.add_module("gelu", RoughGELU())
@@ -73,14 +73,16 @@ def _pack(model: LightVLN, dtype: torch.dtype, large: bool) -> None:
     if dtype == torch.float32:
         for name, layer in list(model.named_modules()):
             if isinstance(layer, Convolution):
-                model.set_submodule(name, PackedConvolution(layer))
+                model.set_submodule(name, PackedConvolution.of(layer))
     if not large or (dtype != torch.float32 and not runtime.has_fast_bfloat16(model.act.device)):
         return
     for parent in list(model.modules()):
+        sees = isinstance(parent, Block) or parent is model.projector.hidden
+        packed = ConvolvedLinear if sees and dtype == torch.float32 else PackedLinear
         if isinstance(parent, Block) and isinstance(parent.up, nn.Linear):
-            parent.add_module("up", PackedLinear(parent.up, parent.gelu))
+            parent.add_module("up", packed(parent.up, parent.gelu))
             parent.add_module("gelu", nn.Identity())
-        if isinstance(parent, Block | Layer) or parent is model.projector.hidden:
+        if sees or isinstance(parent, Layer):
             for name, layer in list(parent.named_children()):
                 if isinstance(layer, nn.Linear):
-                    parent.add_module(name, PackedLinear(layer))
+                    parent.add_module(name, packed(layer))
