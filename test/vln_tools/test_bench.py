@@ -6,7 +6,8 @@ import torch
 from aeroduo_high.presets import PilotCheckpoint
 from helpers import error_of, needs_gpu, tiny_paper, vln, vln_json
 from lightvln_node.presets import PRESETS
-from vln_tools.bench import pilot, policy, training
+from vln_core.errors import NodeError
+from vln_tools.bench import commands, pilot, policy, training
 
 NANO = PilotCheckpoint("nano").config
 QWEN = pilot.PAPER.model_copy(
@@ -31,6 +32,13 @@ def test_every_stage_of_both_papers_takes_optimiser_steps():
     assert len(rows) == 6
     assert rows["train-gpu"]["hours"] == pytest.approx(6.4e6 / 3600 / rows["train-gpu"]["ours"])
     assert rows["train-gpu"]["peer"] > 0
+
+
+def test_a_command_is_timed_only_if_it_succeeds():
+    rows = commands.of_commands({"help": "--help", "bad": "replay nothing"})
+    assert next(rows)["name"] == "commands-help"
+    with pytest.raises(NodeError, match="no bag at nothing"):
+        next(rows)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

@@ -171,7 +171,7 @@ def _camera(node: Node, vehicle: Any) -> str:
     (rows, columns), pitch = shot.image.shape[:2], math.degrees(angles_of(shot.rotation)[1])
     if link.kind == "airsim" and abs(pitch - link.camera_pitch) > 10:
         raise InputError(f"it looks {pitch:.0f}° down; set its Pitch to {-link.camera_pitch:g}")
-    return f"{columns}x{rows}, {pitch:.0f}° down{timing}"
+    return f"{columns}x{rows}, {round(pitch)}° down{timing}"
 
 
 def _ranging(node: Node, vehicle: Any) -> str:

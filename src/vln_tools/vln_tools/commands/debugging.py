@@ -22,7 +22,7 @@ from vln_tools.commands.options import (
 app = typer.Typer()
 Benchmark = Literal[
     "loop", "policy", "policy-cpu", "policy-gpu", "pilot-gpu", "train-gpu", "eval", "map", "plan",
-    "navigator", "dual", "replay", "split", "faults", "soak",
+    "navigator", "dual", "replay", "commands", "split", "faults", "soak",
 ]  # fmt: skip
 
 
@@ -130,6 +130,7 @@ def bench(
         "policy-gpu": ("policy", "rows", "policy-gpu", [preset or "paper"], "cuda"),
         "pilot-gpu": ("pilot", "rows", "cuda"),
         "train-gpu": ("training", "rows"),
+        "commands": ("commands", "rows"),
         "split": ("split", "rows", bag),
         "faults": ("faults.campaign", "rows", flights, jobs),
         "soak": ("soak", "rows", system, minutes),
