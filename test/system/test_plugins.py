@@ -10,13 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from helpers import DOMAIN, ENVIRONMENT, HIL, error_of, launched, soon, vln, vln_here, vln_json
+from helpers import DOMAIN, ENVIRONMENT, HIL, error_of, launched, soon, vln, vln_json
 from vln_core.actions import LEFT
 from vln_core.bus import Fields
+from vln_core.episode import write_episodes
 from vln_core.frames import Pose, quaternion_of
 from vln_ros.bus import RosBus
 from vln_ros.client import MissionClient
 from vln_ros.domains import discovery
+from vln_sim.routes import route
+from vln_sim.town import FIRST_UNSEEN, town
 
 EXAMPLE = Path(__file__).parents[2] / "examples/my_lab"
 
@@ -36,11 +39,13 @@ def installed(tmp_path, monkeypatch):
 
 
 def test_a_policy_flies_replays_and_is_evaluated():
-    own = "--checkpoint", "plugin:colours"
-    flight = vln_json("demo", *own, "--instruction", "Fly to something orange.")
-    assert (flight["ending"], flight["nearest"].split()[0]) == ("stopped", "orange")
+    own, text = ("--checkpoint", "plugin:colours"), "Fly to something blue."
+    flight = vln_json("demo", "--episode", 1, *own, "--instruction", text)
+    assert (flight["ending"], flight["nearest"].split()[0]) == ("stopped", "blue")
+    assert flight["steps"] > 3
     assert vln_json("replay", flight["bag"])["ok"]
-    vln_here("episodes", "route", "--count", 1, "--out", "e.json")
+    episode = route(town(FIRST_UNSEEN), 1).model_copy(update={"instruction": text})
+    write_episodes(Path("e.json"), [episode])
     vln_json("eval", "lightvln", "--episodes", "e.json", "--out", "run", *own)
     assert json.loads(Path("run/flights.jsonl").read_text())["actions"] == flight["actions"]
     assert "policies: colours" in error_of(vln(*HIL, "checkpoint:=plugin:color"))
