@@ -28,7 +28,7 @@ from vln_vehicle.embedded import listen
 
 DOMAIN, SIMULATION_DOMAIN = 100, 225  # the second follows from the first
 VLN = [sys.executable, "-m", "vln_tools.cli"]
-ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN), "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN)}
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
