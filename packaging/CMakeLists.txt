@@ -25,6 +25,9 @@ endfunction()
 
 add_subdirectory("${root}/src/vln_msgs" vln_msgs)
 compile_together(vln_msgs)
+# These cannot be, since they specialise each other's templates.
+target_precompile_headers(vln_msgs__rosidl_typesupport_introspection_cpp PRIVATE
+  <algorithm> <array> <memory> <stdexcept> <string> <vector>)
 foreach(package airsim_interfaces psdk_interfaces tf2_msgs)
   add_subdirectory("${root}/interfaces/${package}" ${package})
   compile_together(${package})

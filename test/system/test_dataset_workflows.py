@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import error_of, vln, vln_here
+from helpers import vln_here
 from vln_core.errors import InputError
 from vln_sim.airsim_api import AirSimApi
 from vln_sim.service import Service
@@ -49,7 +49,8 @@ def test_openfly():
 def test_aerialvln(monkeypatch):
     monkeypatch.setitem(vars(AERIALVLN), "max_steps", 80)  # an untrained policy never stops
     make("aerialvln", "--legs", 1)
-    assert "vln data render" in error_of(vln("train", "lightvln", "--episodes", "d/train.json"))
+    with pytest.raises(InputError, match="vln data render"):
+        vln_here("train", "lightvln", "--episodes", "d/train.json")
     assert vln_here("data", "render", "d/train.json", "--scenes", "d/scenes.yaml")["done"] == 2
     check_train_and_fly("lightvln", "lightvln", "aerialvln")
     with pytest.raises(InputError, match="has openfly's actions"):

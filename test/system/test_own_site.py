@@ -12,7 +12,7 @@ import pytest
 
 import campus
 from bag_writing import Writing
-from helpers import error_of, vln, vln_here, vln_json
+from helpers import vln_here, vln_json
 from vln_core.actions import STOP
 from vln_core.episode import read_episodes
 from vln_core.errors import InputError
@@ -104,7 +104,8 @@ def test_adapting_holds_routes_out_and_its_checkpoint_flies_the_graph_there(scen
     assert flown["steps"] and any(
         name in Path(flown["report"]).read_text() for name in campus.LANDMARKS
     )
-    assert "other settings" in error_of(vln("adapt", "--episodes", "e.json", "--out", "run"))
+    with pytest.raises(InputError, match="other settings"):
+        vln_here("adapt", "--episodes", "e.json", "--out", "run")
 
 
 def test_aeroduo_searches_there(scene):

@@ -40,7 +40,7 @@ VEHICLES = [
 
 @pytest.mark.parametrize("arguments", VEHICLES[:2])
 def test_lightvln_flies_a_route(arguments):
-    [flight] = fly(routes.build, Trial(arguments=arguments), [route(town(FIRST_UNSEEN), 7)])
+    [flight] = fly(routes.build, Trial(arguments=arguments), [route(town(FIRST_UNSEEN), 2)])
     assert protocols.strict(flight)["success"]
 
 

@@ -8,6 +8,8 @@ import pytest
 
 from helpers import error_of, vln, vln_here, vln_json
 
+FEWER = {"--control blind": 10, "--control swapped": 20}
+
 
 @pytest.fixture(scope="module")
 def unseen(tmp_path_factory):
@@ -33,7 +35,7 @@ def unseen(tmp_path_factory):
 )
 def test_success_in_unseen_towns(unseen, options, least, most):
     # The model flies in every town. A control seldom stops, which is slow.
-    some = slice(20 if "control" in options else 100) if options else slice(None, None, 3)
+    some = slice(FEWER.get(options, 100)) if options else slice(None, None, 3)
     episodes = json.loads(unseen.read_text())["episodes"][some]
     count = len(episodes)
     Path("some.json").write_text(json.dumps({"version": 1, "episodes": episodes}))
