@@ -376,7 +376,7 @@ def test_live_nodes_that_would_have_flown_on_are_not_given_the_recorded_ending(p
     far = "Climb, fly to the orange factory, turn left, pass the red dome, and go to the blue tank."
     file = "launch", "vln_tools", "replay.launch.py"
     done = vln(*file, f"bag:={pair[0]}", "rate:=20", f"instruction:={far}", "namespace:=far")
-    assert "cancelled after 30 steps: the recorded flight ends here" in done.stderr
+    assert "cancelled after 30 steps" in done.stderr  # by the player, or by the next mission
 
 
 def test_a_search_plays_into_live_nodes_too(searched):
