@@ -36,7 +36,7 @@ def worker_pool(jobs: int) -> "ProcessPoolExecutor":
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    return ProcessPoolExecutor(jobs, get_context("spawn"), _begin)
+    return ProcessPoolExecutor(jobs, get_context("spawn"), become_worker)
 
 
 def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> Iterator[T]:
@@ -47,6 +47,6 @@ def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> It
         pool.shutdown(cancel_futures=True)
 
 
-def _begin() -> None:
+def become_worker() -> None:
     die_with_parent()
     tune_memory()

@@ -12,7 +12,7 @@ from typing import Any
 
 from lightvln_node.graph import Hil
 from vln_core.messages import Progress
-from vln_core.processes import die_with_parent, tune_memory
+from vln_core.processes import become_worker
 from vln_core.view import View
 from vln_sim.airsim_api import AirSimApi
 from vln_sim.routes import route
@@ -70,8 +70,7 @@ def overheads(view: View, missions: int = MISSIONS, **arguments: Any) -> list[fl
 
 
 def _serve(view: View, port: int) -> None:
-    die_with_parent()
-    tune_memory()
+    become_worker()
     scene = town(FIRST_UNSEEN)
     vehicle = _TimedVehicle(scene, route(scene, 0).start, view)
 
