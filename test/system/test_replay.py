@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 import tracemalloc
 import uuid
 from collections import Counter
@@ -28,7 +29,6 @@ from helpers import (
     error_of,
     launched,
     serving,
-    soon,
     vln,
     vln_here,
     vln_json,
@@ -36,7 +36,7 @@ from helpers import (
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.graph import Hil
 from vln_core.frames import matrix_of
-from vln_core.messages import Frame, Outcome, Proposal
+from vln_core.messages import Frame, Proposal
 from vln_core.resources import share
 from vln_ros.bags.recording import Recording
 from vln_ros.bus import interface
@@ -285,33 +285,36 @@ def test_a_viewer_can_place_the_pictures(pair):
     assert [*forward, *down] == pytest.approx([np.cos(yaw), np.sin(yaw), 0, 0, 0, -1], abs=1e-6)
 
 
-def test_a_frozen_recorder_loses_nothing_a_killed_one_leaves_a_bag_and_flights_go_on():
-    with launched("device:=cpu", "max_steps:=20") as (launcher, nodes, namespace):
+def test_a_killed_recorder_leaves_a_bag_that_opens_and_the_flight_goes_on():
+    with launched("device:=cpu") as (launcher, nodes, namespace):
         with closing(MissionClient(namespace, SIMULATION_DOMAIN)) as client:
             poses = []
             client.node.create_subscription(Odometry, "view/odometry", poses.append, 100)
             client.connect(20)
-            first = client.fly(EPISODES[0].instruction)
+            flown = client.fly(EPISODES[0].instruction)
             assert client.wait(lambda: poses, 5)
-            nodes["recorder"].suspend()
-            second = client.fly("Turn left and fly to the red dome.")
-            nodes["recorder"].resume()
-            assert soon(
-                lambda: [getattr(s, "kind", 0) for _, s in Log(Path("runs"))].count(Outcome) == 2
-            )
+            time.sleep(2)
             nodes["recorder"].send_signal(signal.SIGKILL)
             assert client.fly("Turn left and fly to the red dome.").actions
         assert launcher.poll() is None
     [bag] = Path("runs").iterdir()
     result = replay(bag)
     assert (result["ok"], result["finished"]) == (True, False)
-    assert result["nodes"]["policy"]["steps"] >= len(first.actions + second.actions) + 2
+    assert result["nodes"]["policy"]["steps"] == len(flown.actions) + 1
     with next(bag.glob("*.mcap")).open("rb") as file, AnyReader([bag]) as reader:
         assert (
             sum(1 for _ in make_reader(file).iter_messages())
             == sum(1 for _ in reader.messages())
             > 100
         )
+
+
+def test_a_frozen_recorder_stalls_nothing_and_loses_nothing():
+    with launched("device:=cpu") as (_, nodes, namespace):
+        nodes["recorder"].suspend()
+        flown = vln_json("fly", EPISODES[0].instruction, "--namespace", namespace)
+        nodes["recorder"].resume()
+    assert replay("runs")["nodes"]["policy"]["steps"] == flown["steps"] + 1
 
 
 def test_a_filling_disk_ends_the_recording_and_not_the_flight(tmp_path):
