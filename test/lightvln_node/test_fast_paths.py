@@ -16,7 +16,7 @@ from helpers import error_of, needs_gpu, tiny_decoder, tiny_paper, vln, vln_here
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
-from vln_core import checkpoint, quantised, runtime
+from vln_core import checkpoint, runtime
 from vln_core.errors import InputError
 from vln_core.quantised import QuantisedLinear, RoughGELU, Spread
 from vln_tools.deploy import export, verify
@@ -63,9 +63,17 @@ def test_only_a_near_tie_may_change():
     assert compare(reference, np.array([[0.4, 0.6], [0.51, 0.49]]))[0]["ok"]
     assert not compare(reference, np.array([[0.6, 0.4], [0.49, 0.51]]))[0]["ok"]
     assert not compare(reference, np.array([[np.nan] * 2, [0.6, 0.4]]))[0]["ok"]
+    assert not compare(np.array([[0.5, 0.45, 0.05]]), np.array([[0.1, 0.1, 0.8]]))[0]["ok"]
 
 
-def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch):
+def on_a_processor(monkeypatch, vnni):
+    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: True)
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
+
+
+@pytest.mark.parametrize("vnni", [False, True])
+def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch, vnni):
+    on_a_processor(monkeypatch, vnni)
     trial, settings = (
         saved(LightVLN(tiny())),
         PolicySettings(checkpoint="weights", device="cpu", precision="int8"),
@@ -76,9 +84,8 @@ def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkey
     assert result["ok"]
     assert 0 < result["largest_difference"] < 0.02
     assert "int8" in settings.load().provenance["runtime"]
-    other = not quantised.is_narrow("int8")
     with monkeypatch.context() as patched, pytest.raises(InputError, match="kind of processor"):
-        patched.setattr(quantised, "is_narrow", lambda _: other)
+        on_a_processor(patched, not vnni)
         settings.load()
     weights = load_file("weights/model.safetensors")
     save_file(weights | {"act": weights["act"] + 1}, "other.safetensors")
@@ -99,6 +106,7 @@ def test_after_warming_up_nothing_is_compiled(monkeypatch):
         nn.Module, "compile", lambda m, **k: compiled(m, backend=backend, fullgraph=True, **k)
     )
     monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
+    on_a_processor(monkeypatch, vnni=True)
     trial = saved(LightVLN(tiny()))
     assert verify.run(trial, "int8")[0]["ok"]
     policy = PolicySettings(checkpoint="weights", device="cpu", precision="int8").load()

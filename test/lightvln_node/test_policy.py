@@ -12,7 +12,7 @@ from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.network import LightVLN
 from lightvln_node.policy import LightVLNPolicy
 from lightvln_node.presets import PRESETS, Additions
-from vln_core import language
+from vln_core import language, runtime
 from vln_core.actions import OPENFLY
 from vln_sim import wording
 from vln_sim.routes import routes
@@ -73,6 +73,7 @@ def test_each_addition_is_a_switch_of_its_own(flight, addition):
     [
         ("cpu", "auto", 1e-4),
         ("cpu", "bfloat16", 0.2),
+        ("cpu", "int16", 0.01),
         pytest.param("cuda", "auto", 2e-2, marks=needs_gpu),
         pytest.param("cuda", "bfloat16", 0.2, marks=needs_gpu),
     ],
@@ -91,11 +92,13 @@ def test_the_trained_policy_takes_the_plain_passs_actions(flights, device, preci
     assert compared > 100
 
 
-def test_the_papers_shape_in_bfloat16_differs_only_by_rounding(flight):
+@pytest.mark.parametrize(("precision", "rounding"), [("bfloat16", 3e-3), ("int16", 1e-4)])
+def test_the_papers_shape_differs_only_by_rounding(flight, precision, rounding, monkeypatch):
+    monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
     model, tokenizer = LightVLN(tiny_paper()), language.word_tokenizer(wording.vocabulary())
-    decisions = fly(LightVLNPolicy(copy.deepcopy(model), tokenizer, "cpu", "bfloat16"), flight)
+    decisions = fly(LightVLNPolicy(copy.deepcopy(model), tokenizer, "cpu", precision), flight)
     expected = plain(model, tokenizer, flight, decisions)
-    assert np.array([d.probabilities for d in decisions]) == pytest.approx(expected, abs=3e-3)
+    assert 0 < abs(np.array([d.probabilities for d in decisions]) - expected).max() < rounding
 
 
 def test_memory_resets_and_flights_in_a_batch_do_not_mix(flights):

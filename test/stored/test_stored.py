@@ -15,7 +15,7 @@ from aeroduo_low.presets import SpotterCheckpoint
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.tuned import heavy_layers
-from vln_core import quantised
+from vln_core import runtime
 from vln_core.episode import read_episodes
 from vln_core.errors import InputError
 from vln_sim.scenes import scene_of
@@ -84,8 +84,8 @@ def test_bags(bag, models, monkeypatch):
 
 def test_an_eight_bit_check():
     with safe_open("towers/int8.safetensors", "pt") as file:
-        narrow = json.loads(file.metadata()["verified"])["narrow"]
-    with patch.object(quantised, "is_narrow", return_value=narrow):
+        kind = json.loads(file.metadata()["verified"])["weights_only"]
+    with patch.object(runtime, "is_weights_only", return_value=kind):
         sizes = (checkpoint := LightVLNCheckpoint("towers")).sizes("int8")
     assert sizes.keys() == heavy_layers(checkpoint.model()).keys()
 

@@ -24,8 +24,8 @@ class Verification(Config):
     weights: str
     """Their SHA-256."""
     precision: Literal["float32", "float16", "int8", "float8"]
-    narrow: bool = False
-    """Its int8 weights were kept small, as they must be on a processor without VNNI."""
+    weights_only: bool = False
+    """Its int8 kept the layers' inputs in 16 bits, as on a processor without VNNI."""
     data: str
     steps: int
 
@@ -63,16 +63,14 @@ class LightVLNCheckpoint(Checkpoint[ModelConfig]):
 
     def sizes(self, precision: str) -> dict[str, Any]:
         """What `vln verify` measured of each layer's inputs, if that precision then agreed."""
-        from vln_core.quantised import is_narrow
+        from vln_core.runtime import is_weights_only
 
         path = self.sizes_file(precision)
         try:
             with safe_open(path, "pt") as file:
                 verification = Verification.parse((file.metadata() or {}).get("verified"), path)
-                if (verification.weights, verification.narrow) == (
-                    self.digest,
-                    is_narrow(precision),
-                ):
+                same_kind = verification.weights_only == is_weights_only(precision)
+                if verification.weights == self.digest and same_kind:
                     return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except (FileNotFoundError, SafetensorError):
             pass

@@ -22,8 +22,8 @@ class PolicySettings(Config):
     """A checkpoint's or an export's folder, hf:OWNER/NAME for the Hub, or the shipped nano."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where the model runs; auto takes a GPU if there is one."""
-    precision: Literal["auto", "float32", "bfloat16", "int8", "float8"] = "auto"
-    """auto takes bfloat16 where it is faster. The last two need `vln verify` first."""
+    precision: Literal["auto", "float32", "bfloat16", "int16", "int8", "float8"] = "auto"
+    """auto takes bfloat16 or int16 where it is faster. The last two need `vln verify` first."""
 
     @property
     def is_plugin(self) -> bool:

@@ -31,6 +31,8 @@ class LightVLNPolicy(Stepper):
         An eight-bit precision needs the `sizes` of each heavy layer's inputs.
         """
         super().__init__(model.config, tokenizer)
+        if precision == "auto" and runtime.suits_int16(model, runtime.choose_device(device)):
+            precision = "int16"
         self.device, dtype = runtime.place(model, device, precision)
         self._compiled = tune(model, dtype, precision, sizes)
         self.provenance = {"runtime": runtime.describe(self.device, dtype, precision)}

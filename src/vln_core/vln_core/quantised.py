@@ -1,16 +1,14 @@
-"""Linear layers in eight bits: int8 on a CPU, and FP8 on a GPU."""
+"""Linear layers in eight bits: int8 on a CPU that multiplies bytes quickly, and FP8 on a GPU."""
 
 import math
 from collections.abc import Callable
 
 import torch
-from torch import Tensor, cpu, nn
+from torch import Tensor, nn
 
 FORMATS = {"int8": 127, "float8": 448}  # and the largest number in each
 _TINY = 1e-12
 _MIXED = 16  # inputs in each rotation
-_NARROW = 26  # a root mean square of weights at which AVX2's overflows cost less than rounding
-_POINTWISE = [1, 1], [0, 0], [1, 1], 1  # stride, padding, dilation and groups
 Product = Callable[[Tensor], Tensor]  # rounds rows, and multiplies them by the weight's transpose
 
 
@@ -30,11 +28,6 @@ class Spread:
         return (sizes / sizes.max().clamp(min=_TINY)).clamp(min=1e-3)
 
 
-def is_narrow(precision: str) -> bool:
-    """With AVX2 alone, pairs of products are added in 16 bits, which whole bytes would overflow."""
-    return precision == "int8" and cpu._is_avx2_supported() and not cpu._is_vnni_supported()
-
-
 class QuantisedLinear(nn.Module):
     """Each token and each row of weights has a scale of its own.
 
@@ -48,17 +41,13 @@ class QuantisedLinear(nn.Module):
 
     def __init__(self, layer: nn.Linear, sizes: Tensor, precision: str) -> None:
         super().__init__()
-        self.largest, narrow = FORMATS[precision], is_narrow(precision)
+        self.largest = FORMATS[precision]
         self._group = math.gcd(layer.in_features, _MIXED) if precision == "int8" else 1
         weight = layer.weight.detach().float()
         columns = weight.square().mean(dim=0).sqrt().clamp(min=_TINY)
         smoothing = (columns / sizes.to(weight.device)).sqrt()
         weight, scales = self._scaled(weight / smoothing, self.largest)
-        if narrow:
-            excess = (weight.square().mean(dim=1, keepdim=True).sqrt() / _NARROW).clamp(min=1)
-            weight, scales = weight / excess, scales * excess
-        product = _float8 if precision == "float8" else _unsigned if narrow else _int8
-        self._multiply = product(weight)
+        self._multiply = (_float8 if precision == "float8" else _int8)(weight)
         bias = torch.zeros_like(scales[:, 0]) if layer.bias is None else layer.bias.detach().float()
         tensors = {"scales": scales[:, 0] / self._group, "smoothing": smoothing, "bias": bias}
         for name, tensor in tensors.items():
@@ -90,34 +79,6 @@ def _float8(weight: Tensor) -> Product:
 def _int8(weight: Tensor) -> Product:
     columns = weight.round().char().T.contiguous()
     return lambda rows: torch._int_mm(rows.round().char(), columns)
-
-
-def _unsigned(weight: Tensor) -> Product:
-    """Without VNNI, `_int_mm` is fifty times slower than floats. oneDNN's own wants no sign."""
-    ones, zeros = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
-    kernel, example = weight.round().char()[..., None, None], [1, weight.shape[1], 1, 256]
-    packed = torch.ops.onednn.qconv_prepack(kernel, ones, 1.0, 128, *_POINTWISE, example)
-    return lambda rows: torch.ops.vln.unsigned_product((rows + 128.5).byte(), packed, ones, zeros)
-
-
-def _unsigned_product(rows: Tensor, *weights: Tensor) -> Tensor:
-    """As a 1 × 1 convolution, whose kernel is a quarter faster than the linear layer's."""
-    sums = torch.ops.onednn.qconv2d_pointwise(
-        rows[None, None].permute(0, 3, 1, 2), 1.0, 128, *weights, None, *_POINTWISE,
-        1.0, 0, torch.float32, "none", [], "",
-    )  # fmt: skip
-    return sums.permute(0, 2, 3, 1)[0, 0]
-
-
-# An operator of our own, because the compiler takes oneDNN's only with constant weights.
-_OPERATORS = torch.library.Library("vln", "DEF")
-_OPERATORS.define(
-    "unsigned_product(Tensor rows, Tensor packed, Tensor ones, Tensor zeros) -> Tensor"
-)
-_OPERATORS.impl("unsigned_product", _unsigned_product, "CompositeExplicitAutograd")
-torch.library.register_fake(
-    "vln::unsigned_product", lambda rows, _, ones, __: ones.new_empty(rows.shape[0], len(ones))
-)
 
 
 class RoughGELU(nn.Module):

@@ -39,6 +39,18 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()  # every processor with AMX has it too
 
 
+def suits_int16(model: nn.Module, device: torch.device) -> bool:
+    """Not with AVX-512, whose floats keep up with it."""
+    avx2 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX2"
+    return avx2 and is_large(model)
+
+
+def is_weights_only(precision: str) -> bool:
+    """Without VNNI, an x86 multiplies bytes no faster than int16, so the inputs keep 16 bits."""
+    cpu = torch.cpu
+    return precision == "int8" and cpu._is_avx2_supported() and not cpu._is_vnni_supported()
+
+
 def is_large(model: nn.Module) -> bool:
     return sum(parameter.numel() for parameter in model.parameters()) >= SMALL_MODEL
 
@@ -47,8 +59,12 @@ def check_precision(device: torch.device, precision: str) -> None:
     gpu = device.type == "cuda"
     if precision == "float8" and not (gpu and torch.cuda.get_device_capability(device) >= (8, 9)):
         raise InputError("float8 needs a GPU of compute capability 8.9 or more; on a CPU, use int8")
-    if precision == "int8" and (gpu or not shutil.which("g++")):
-        raise InputError("int8 needs device:=cpu, and g++ to compile it; on a GPU, use float8")
+    if precision.startswith("int") and gpu:
+        raise InputError(f"{precision} needs device:=cpu; on a GPU, use bfloat16 or float8")
+    if precision == "int16" and not torch.cpu._is_avx2_supported():
+        raise InputError("int16 needs an x86 processor with AVX2")
+    if precision == "int8" and not (is_weights_only(precision) or shutil.which("g++")):
+        raise InputError("int8 needs g++ to compile it")
 
 
 def place(
@@ -59,9 +75,8 @@ def place(
     check_precision(chosen, precision)
     if not large:
         torch.set_num_threads(1)  # a second thread would spin on the cores that other nodes need
-    half = precision == "bfloat16" or (
-        precision != "float32" and large and has_fast_bfloat16(chosen)
-    )
+    full = precision in ("float32", "int16") or is_weights_only(precision)
+    half = precision == "bfloat16" or (not full and large and has_fast_bfloat16(chosen))
     model.to(chosen)
     return chosen, torch.bfloat16 if half else torch.float32
 
@@ -80,8 +95,8 @@ def describe(device: torch.device, dtype: torch.dtype, precision: str = "auto") 
     """All of the runtime that can change a model's last bits."""
     gpu, floats = device.type == "cuda", str(dtype).removeprefix("torch.")
     where = torch.cuda.get_device_name(device) if gpu else f"cpu × {torch.get_num_threads()}"
-    eight = f"{precision} and " * precision.endswith("8")
-    return f"{where}, {eight}{floats}, torch {torch.__version__}"
+    matrices = f"{precision} and " * (precision not in ("auto", floats))
+    return f"{where}, {matrices}{floats}, torch {torch.__version__}"
 
 
 def peak_gb() -> float:

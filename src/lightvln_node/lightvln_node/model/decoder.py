@@ -8,6 +8,12 @@ from lightvln_node.presets import DecoderConfig
 from vln_core.layers import attend
 
 
+class GatedSiLU(nn.Module):
+    def forward(self, x: Tensor) -> Tensor:
+        gate, up = x.chunk(2, dim=-1)
+        return F.silu(gate) * up
+
+
 class Layer(nn.Module):
     def __init__(self, config: DecoderConfig) -> None:
         super().__init__()
@@ -18,6 +24,7 @@ class Layer(nn.Module):
         self.out = nn.Linear(width, width, bias=False)
         self.gate_up = nn.Linear(width, 2 * config.mlp, bias=False)
         self.down = nn.Linear(config.mlp, width, bias=False)
+        self.activation = GatedSiLU()
 
     def forward(self, x: Tensor, cos: Tensor, sin: Tensor, only: Tensor | None = None) -> Tensor:
         """With `only`, compute just the output at that position of each sequence."""
@@ -35,8 +42,7 @@ class Layer(nn.Module):
                 q, k, v.transpose(1, 2), visible, enable_gqa=self.heads != self.kv_heads
             )
         x = x + self.out(mixed.transpose(1, 2).flatten(2))
-        gate, up = self.gate_up(self.norm2(x)).chunk(2, dim=-1)
-        return x + self.down(F.silu(gate) * up)
+        return x + self.down(self.activation(self.gate_up(self.norm2(x))))
 
 
 class Decoder(nn.Module):

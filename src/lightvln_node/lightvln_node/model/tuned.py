@@ -1,6 +1,6 @@
 """Making a model fast for inference, by swapping its layers for others that compute the same."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +10,11 @@ from lightvln_node.model.encoders import Block
 from lightvln_node.model.network import LightVLN
 from vln_core import runtime
 from vln_core.layers import Convolution
-from vln_core.packed import ConvolvedLinear, PackedConvolution, PackedLinear, SteppedLSTM
+from vln_core.packed import PackedConvolution, PackedLinear, SteppedLSTM
 from vln_core.quantised import FORMATS, QuantisedLinear, RoughGELU
 
 _HEADS = "head.", "arrival."
+_BEFORE = {"qkv": "norm1", "up": "norm2", "gate_up": "norm2", "down": "activation"}
 _FUSED_MULTIPLY_ADD = {"cpp.enable_floating_point_contract_flag": "fast"}
 
 
@@ -38,24 +39,48 @@ def heavy_layers(model: LightVLN) -> dict[str, nn.Linear]:
 def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str, Tensor]) -> bool:
     """Returns whether it will be compiled."""
     device, large = model.act.device, runtime.is_large(model)
-    eight = heavy_layers(model) if precision in FORMATS else {}
-    quantised = {name: QuantisedLinear(eight[name], sizes[name], precision) for name in eight}
+    eight = list(heavy_layers(model)) if precision in FORMATS else []
+    if precision == "int16" or runtime.is_weights_only(precision):
+        for name in "encoder", "projector.hidden", "decoder":
+            use_int16(model.get_submodule(name), name, eight)
+    quantised = {
+        name: QuantisedLinear(layer, sizes[name], precision)
+        for name in eight
+        if isinstance(layer := model.get_submodule(name), nn.Linear)
+    }
     set_precision(model, dtype)
     for name, layer in quantised.items():
         model.set_submodule(name, layer)
     if device.type == "cpu" and torch.backends.mkldnn.is_available():
         _pack(model, dtype, large)
+    if device.type == "cpu" and large:
+        model.decoder.register_forward_pre_hook(_without_padding)
     # Uncompiled, quantising each layer's input takes as long as the eight bits save.
     worth_it = bool(quantised) or (runtime.compiles_for(device) and dtype != torch.float32)
     if compiled := large and worth_it:
         # Alike blocks share one compilation, of seconds, where the whole would take minutes.
         for block in blocks(model).values():
-            if isinstance(block.down, PackedLinear | ConvolvedLinear):
+            if isinstance(block.down, PackedLinear):
                 continue
             if precision == "int8" and isinstance(block, Block):
-                block.add_module("gelu", RoughGELU())
+                block.add_module("activation", RoughGELU())
             block.compile(dynamic=isinstance(block, Layer), options=_FUSED_MULTIPLY_ADD)
     return compiled
+
+
+def use_int16(part: nn.Module, prefix: str = "", in_bytes: Collection[str] = ()) -> None:
+    """For all of its linear layers. Those named in `in_bytes` keep their weights in eight bits."""
+    from vln_core.int16.layers import Int16Linear  # numba takes 0.3 s to import
+
+    for path, parent in part.named_modules(prefix=prefix):
+        for name, layer in list(parent.named_children()):
+            if isinstance(layer, nn.Linear):
+                before = None
+                if earlier := _BEFORE.get(name):
+                    before = parent.get_submodule(earlier)
+                    parent.add_module(earlier, nn.Identity())
+                bits = 8 if f"{path}.{name}" in in_bytes else 16
+                parent.add_module(name, Int16Linear(layer, before, bits))
 
 
 def set_precision(model: LightVLN, dtype: torch.dtype) -> None:
@@ -73,16 +98,20 @@ def _pack(model: LightVLN, dtype: torch.dtype, large: bool) -> None:
     if dtype == torch.float32:
         for name, layer in list(model.named_modules()):
             if isinstance(layer, Convolution):
-                model.set_submodule(name, PackedConvolution.of(layer))
+                model.set_submodule(name, PackedConvolution(layer))
     if not large or (dtype != torch.float32 and not runtime.has_fast_bfloat16(model.act.device)):
         return
     for parent in list(model.modules()):
-        sees = isinstance(parent, Block) or parent is model.projector.hidden
-        packed = ConvolvedLinear if sees and dtype == torch.float32 else PackedLinear
         if isinstance(parent, Block) and isinstance(parent.up, nn.Linear):
-            parent.add_module("up", packed(parent.up, parent.gelu))
-            parent.add_module("gelu", nn.Identity())
-        if sees or isinstance(parent, Layer):
+            parent.add_module("up", PackedLinear(parent.up, parent.activation))
+            parent.add_module("activation", nn.Identity())
+        if isinstance(parent, Block | Layer) or parent is model.projector.hidden:
             for name, layer in list(parent.named_children()):
                 if isinstance(layer, nn.Linear):
-                    parent.add_module(name, packed(layer))
+                    parent.add_module(name, PackedLinear(layer))
+
+
+def _without_padding(_decoder: nn.Module, inputs: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+    """A CPU needs no fixed shapes, and a young flight's history is mostly empty."""
+    sequence, last = inputs
+    return sequence[:, : int(last.max()) + 1], last

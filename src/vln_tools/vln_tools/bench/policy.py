@@ -100,7 +100,7 @@ def _ours(config: ModelConfig, device: str, precision: str) -> tuple[Decider, Ro
     cosine = torch.cosine_similarity(features, exact, dim=-1).min().item()
 
     def decider(words: int, _past: int) -> Callable[[], object]:
-        policy.reset(["stop " * words])  # an empty slot of history costs us what a full one does
+        policy.reset(["stop " * words])
         return lambda: policy.act([config.view.fit(FRAME)])
 
     return decider, {"start_up_s": seconds, "cosine": cosine}

@@ -19,7 +19,7 @@ STEPS, TOKENS = 500, 128
 
 @app.command()
 def verify(
-    precision: Annotated[Literal["bfloat16", "int8", "float8"], Option()],
+    precision: Annotated[Literal["bfloat16", "int16", "int8", "float8"], Option()],
     checkpoint: Checkpoint = "nano",
     episodes: Flights = None,
     root: Root = None,

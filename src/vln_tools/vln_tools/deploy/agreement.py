@@ -14,7 +14,7 @@ from lightvln_node.stepper import Stepper
 from vln_core.errors import InputError
 from vln_core.frames import Matrix
 from vln_core.policy import NEAR_TIE
-from vln_core.quantised import is_narrow
+from vln_core.runtime import is_weights_only
 from vln_sim.routes import routes
 from vln_tools.output import track
 from vln_train.datasets.dataset import Dataset
@@ -58,8 +58,8 @@ class Trial:
         data = self.dataset.path.name if self.dataset else f"towns 0-{TOWNS[-1]}"
         weights = self.checkpoint.digest
         return Verification(
-            version=1, weights=weights, precision=precision, narrow=is_narrow(precision),
-            data=data, steps=self.steps,
+            version=1, weights=weights, precision=precision, data=data, steps=self.steps,
+            weights_only=is_weights_only(precision),
         )  # fmt: skip
 
     def _enough(self, entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -87,14 +87,17 @@ class Trial:
 
 def compare(reference: Matrix, other: Matrix) -> tuple[dict[str, Any], str]:
     second, first = np.sort(reference, axis=1)[:, -2:].T
-    changed = (reference.argmax(axis=1) != other.argmax(axis=1)) | ~np.isfinite(other).all(axis=1)
-    clear = (first - second > NEAR_TIE) | ~np.isfinite(other).all(axis=1)
+    shortfall = first - np.take_along_axis(reference, other.argmax(axis=1)[:, None], 1)[:, 0]
+    # A near-tie excuses only the actions that are in it.
+    changed = (shortfall > NEAR_TIE) | ~np.isfinite(other).all(axis=1)
+    clear = (first - second > NEAR_TIE) | changed
+    swapped = reference.argmax(axis=1) != other.argmax(axis=1)
     result = {
-        "ok": not (changed & clear).any(),
+        "ok": not changed.any(),
         "steps": len(reference),
-        "changed": int((changed & clear).sum()),
+        "changed": int(changed.sum()),
         "near_ties": int((~clear).sum()),
-        "changed_near_ties": int((changed & ~clear).sum()),
+        "changed_near_ties": int((swapped & ~clear).sum()),
         "largest_difference": float(np.nan_to_num(abs(reference - other), nan=1).max()),
     }
     text = (

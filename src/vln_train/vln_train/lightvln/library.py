@@ -1,5 +1,6 @@
 """Demonstrations on disk, from a dataset or from the towns' expert, read back a step at a time."""
 
+import copy
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,11 +11,13 @@ import numpy as np
 import torch
 
 from lightvln_node.model.network import LightVLN
+from lightvln_node.model.tuned import use_int16
 from lightvln_node.presets import ModelConfig
 from vln_core.actions import ACTION_SPACES
 from vln_core.errors import InputError
 from vln_core.files import atomic
 from vln_core.images import read_image
+from vln_core.runtime import suits_int16
 from vln_sim.expert import Expert
 from vln_sim.scenes import scene_of
 from vln_train.datasets.dataset import Dataset
@@ -84,12 +87,15 @@ class Library:
         frames, patches = self._sights, model.config.grid[0] * model.config.grid[1]
         row = self._row((np.float16, (patches, model.config.features)), patches)
         weights = (t.cpu().contiguous().numpy().data for t in model.encoder.state_dict().values())
+        encoder = model.encoder
+        if suits_int16(encoder, model.act.device):
+            use_int16(encoder := copy.deepcopy(encoder))
 
         def make(number: int) -> Array:
             seen = frames.read(number)
             rows = np.empty(len(seen), row)
             rows["mask"], rows["target"] = seen["mask"], seen["target"]
-            rows["frame"] = _in_pieces(model.see, seen["frame"], model, autocast)
+            rows["frame"] = _in_pieces(encoder, seen["frame"], model, autocast)
             return rows
 
         name = _named("features", frames.folder.name.encode(), *weights)

@@ -1,0 +1,83 @@
+"""A linear layer that takes and gives float32, and multiplies in between as integers."""
+
+import math
+import threading
+from functools import lru_cache
+
+import numba
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from vln_core.frames import Floats
+from vln_core.int16 import kernels
+from vln_core.int16.tile import COLUMNS, ROWS
+
+# Each activation is x × sigmoid(x × (a + bx² + cx⁴)). The exact GELU's is a fit, good to 0.00003.
+_TANH = math.sqrt(8 / math.pi)
+_CURVES = {"none": (1.595016, 0.0740113, -0.000703034), "tanh": (_TANH, 0.044715 * _TANH, 0)}
+_SILU = 1, 0, 0
+_SHARING = 16  # weights in bytes, to each step
+Before = tuple[Floats, Floats, float]  # a curve, a norm and its epsilon
+
+# With OpenMP, numba shares torch's threads. Two pools would each spin while the other worked.
+numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
+
+
+class Int16Linear(nn.Module):
+    def __init__(self, layer: nn.Linear, before: nn.Module | None = None, bits: int = 16) -> None:
+        """`before` is done to its input: a norm, a GELU or a gated SiLU. `bits` is its weights'."""
+        super().__init__()
+        self._inputs, self._outputs = layer.in_features, layer.out_features
+        self._before = _described(before)
+        self._weight = self._pack(layer.weight, COLUMNS, _described(None))
+        self._steps = np.empty((len(self._weight[0]), 0), np.uint8)
+        if bits == 8:
+            self._weight, self._steps = _in_bytes(self._weight)
+        self._bias = np.zeros_like(self._weight[1])
+        if layer.bias is not None:
+            self._bias[: self._outputs] = layer.bias.detach()
+
+    def forward(self, x: Tensor) -> Tensor:
+        packed = self._pack(x, ROWS, self._before)
+        sums = torch.empty(len(packed[1]), len(self._bias)).numpy()  # torch aligns to cache lines
+        kernels.multiply(packed, self._weight, self._steps, self._bias, sums)
+        sums = sums[: math.prod(x.shape[:-1]), : self._outputs]
+        return torch.from_numpy(sums.reshape(*x.shape[:-1], -1))
+
+    def _pack(self, x: Tensor, group: int, before: Before) -> kernels.Packed:
+        _use_threads(torch.get_num_threads(), threading.get_ident())
+        rows = np.ascontiguousarray(x.detach().numpy()).reshape(-1, x.shape[-1])
+        return kernels.pack(rows, self._inputs, group, *before)
+
+
+def _described(before: nn.Module | None) -> Before:
+    curve, norm = np.empty(0, np.float32), np.empty((0, 0), np.float32)
+    if isinstance(before, nn.LayerNorm | nn.RMSNorm):
+        return curve, torch.stack(list(before.parameters())).detach().numpy(), before.eps or 0.0
+    if before:
+        terms = _CURVES[before.approximate] if isinstance(before, nn.GELU) else _SILU
+        curve = np.array(terms, np.float32)
+    return curve, norm, 0.0
+
+
+def _in_bytes(weight: kernels.Packed) -> tuple[kernels.Packed, NDArray[np.uint8]]:
+    """Each number as a byte times a step. One step for a whole row would double the error."""
+    numbers, scales, _ = weight
+    pairs = numbers.shape[1]
+    padded = F.pad(torch.from_numpy(numbers), (0, 0, 0, -pairs % _SHARING))
+    parts = padded.unflatten(1, (_SHARING, -1))
+    steps = (parts.abs().amax(dim=1, keepdim=True) / 127).ceil().clamp(min=1)
+    small = (parts / steps).round()
+    first, second = (small * steps).flatten(1, 2)[:, :pairs].int().chunk(2, dim=1)
+    excesses = (first * second).sum(dim=1).view(-1, 2).sum(dim=1).int().numpy()
+    numbers = small.flatten(1, 2)[:, :pairs].char().contiguous().numpy()
+    return (numbers, scales, excesses), steps.flatten(1).byte().numpy()
+
+
+@lru_cache(maxsize=1)
+def _use_threads(count: int, _caller: int) -> None:
+    numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))  # for this thread's calls
+    torch.set_num_threads(count)  # numba's first call resets it
