@@ -33,6 +33,7 @@ class BagWriter:
         self._file = (folder / f"{folder.name}_0.mcap").open("xb")
         self._mcap = Writer(self._file, chunk_size=4 * 2**20)
         self._mcap.start("ros2", "aerial-vln")
+        self._ended = self._file.tell()
         self._schemas: dict[str, tuple[int, str]] = {}
         self._channels: dict[str, tuple[int, dict[str, str]]] = {}
         self._counts, self._first, self._last = Counter[str](), 0, 0
@@ -52,15 +53,12 @@ class BagWriter:
         self._counts[topic] += 1
         self._first, self._last = self._first or time, time
         self._mcap.add_message(self._channels[topic][0], time, data, time, self._counts[topic])
+        if self._file.tell() != self._ended:  # a full chunk has replaced the end
+            self._end()
 
     def flush(self) -> None:
-        """End the file as one with no index, and step back so that more can replace that end."""
         self._mcap.flush()
-        position, end = self._file.tell(), RecordBuilder()
-        for record in DataEnd(0), Footer(0, 0, 0):
-            record.write(end)
-        self._file.write(end.end() + MCAP0_MAGIC)
-        self._file.seek(position)
+        self._end()
         os.fsync(self._file.fileno())
         write_text(self.folder / METADATA, _as_yaml({"rosbag2_bagfile_information": self._facts()}))
 
@@ -71,6 +69,15 @@ class BagWriter:
             self._mcap.finish()
             self._file.flush()
             os.fsync(self._file.fileno())
+
+    def _end(self) -> None:
+        """End the file as one with no index, and step back so that more can replace that end."""
+        self._ended, end = self._file.tell(), RecordBuilder()
+        for record in DataEnd(0), Footer(0, 0, 0):
+            record.write(end)
+        self._file.write(end.end() + MCAP0_MAGIC)
+        self._file.flush()
+        self._file.seek(self._ended)
 
     def _facts(self) -> dict[str, Any]:
         def span() -> dict[str, Any]:
