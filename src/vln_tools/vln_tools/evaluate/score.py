@@ -15,6 +15,13 @@ from vln_train.datasets.dataset import Dataset
 def run(dataset: Dataset, file: Path, protocol: str) -> Result:
     results.official_for(dataset.layout, protocol)
     gc.disable()  # millions of small objects are made, and none of them in a cycle
+    try:
+        return _scored(dataset, file, protocol)
+    finally:
+        gc.enable()
+
+
+def _scored(dataset: Dataset, file: Path, protocol: str) -> Result:
     episodes = dataset.distinct()
     reader = Reader(episodes, dataset.layout)
     if not (lines := list(reader.lines(file))):
