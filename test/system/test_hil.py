@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
 
 from helpers import (
     ENVIRONMENT,
@@ -78,6 +80,21 @@ def test_the_graph_takes_the_same_actions_as_evaluation_mission_after_mission(ri
         outcome = fly(rig, episode)
         assert (outcome.actions, outcome.ending) == (expected.actions, expected.ending)
         assert outcome.path[-1] == pytest.approx(expected.path[-1])
+
+
+def test_a_node_tells_its_parameters_and_refuses_to_change_them(rig):
+    client = rig[1]
+
+    def call(kind, service, **fields):
+        line = client.node.create_client(kind, f"camera/{service}_parameters")
+        assert client.wait(line.service_is_ready, 10)
+        assert client.wait((reply := line.call_async(kind.Request(**fields))).done, 10)
+        return reply.result()
+
+    assert call(GetParameters, "get", names=["view.width"]).values[0].integer_value == 192
+    wider = Parameter("view.width", value=200).to_parameter_msg()
+    [result] = call(SetParameters, "set", parameters=[wider]).results
+    assert (result.successful, result.reason) == (False, "parameters are fixed at launch")
 
 
 def test_a_refused_instruction_moves_nothing_and_the_graph_goes_on(rig, local):

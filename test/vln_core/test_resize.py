@@ -16,3 +16,5 @@ def test_it_is_pillows_bicubic_without_its_rounding_between_the_passes(
     planes = [Image.fromarray(image[..., colour].astype(np.float32)) for colour in range(3)]
     exact = np.dstack([plane.resize((width, height), Image.Resampling.BICUBIC) for plane in planes])
     assert abs(resize(image, width, height) - exact.clip(0, 255)).max() < 0.501
+    bgr = image[..., ::-1].copy()
+    assert abs(resize(bgr[..., ::-1], width, height) - exact.clip(0, 255)).max() < 0.501

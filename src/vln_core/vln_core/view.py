@@ -1,7 +1,7 @@
 """What a model expects to see, and how a camera's picture is made to fit."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,15 @@ class Shot(NamedTuple):
     @property
     def focal(self) -> float:
         return self.image.shape[1] / 2 / math.tan(math.radians(self.fov) / 2)
+
+
+def in_order(pixels: NDArray[Any]) -> NDArray[Any]:
+    """AirSim's BGR is only viewed as RGB. A plane at a time, its copy is several times faster."""
+    if pixels.ndim == 2 or pixels.strides[2] > 0:
+        return pixels
+    copy = pixels[..., ::-1].copy()
+    copy[..., 0], copy[..., 2] = pixels[..., 0], pixels[..., 2]
+    return copy
 
 
 def pixel_rays(rows: int, columns: int, fov: float) -> Matrix:

@@ -19,6 +19,7 @@ from vln_core.mission import (
 )
 from vln_core.policy import Decision
 from vln_core.search_messages import Occupancy, Plan
+from vln_core.view import in_order
 from vln_msgs import msg
 from vln_ros.decode import COMMANDS, IMAGES, RASTERS
 from vln_ros.names import WORLD
@@ -66,7 +67,7 @@ def image_to_ros(pixels: NDArray[Any] | None) -> Any:
     if pixels is None:
         return Image()
     (height, width), encoding = pixels.shape[:2], "rgb8" if pixels.ndim == 3 else "32FC1"
-    data = array.array("B", pixels.tobytes())  # any other type is checked byte by byte
+    data = array.array("B", in_order(pixels).tobytes())  # another type is checked byte by byte
     return Image(height=height, width=width, encoding=encoding, step=len(data) // height, data=data)
 
 

@@ -37,6 +37,7 @@ from vln_ros.health import Health
 from vln_ros.journal import Entry, Journal
 from vln_ros.names import BAG_VERSION, DIAGNOSTICS, MANIFESTS, READY, stored, topic
 from vln_ros.qos import QOS, qos
+from vln_ros.spinner import Spinner
 
 C = TypeVar("C", bound=Config)
 M = TypeVar("M", bound=Message)
@@ -159,7 +160,7 @@ class GraphNode:
         gc.freeze()  # going through a loaded model's objects would stall the node for 0.3 s
         ready.publish(String(data=f"{self.graph} {self.path}"))
 
-    def spin(self, until: Callable[[], object] = lambda: False) -> None:
+    def spin(self, until: Callable[[], object] = lambda: False, actions: bool = False) -> None:
         for drone in (drones := self._given.get("pulses", [])):
             self.advertise(Pulse, drone)
         pulse = threading.Thread(target=self._pulse, args=(drones, over := threading.Event()))
@@ -167,8 +168,9 @@ class GraphNode:
             pulse.start()
             _on_signals(lambda *_: _signalled.set())  # from here on, a step is never cut short
             self.start()
+            spinner = self.executor if actions else Spinner(self.ros, self.executor)
             while not (until() or _signalled.is_set()):
-                self.executor.spin_once()
+                spinner.spin_once()
         finally:
             over.set()
             pulse.join()

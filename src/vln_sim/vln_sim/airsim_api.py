@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numba import njit
 from PIL import Image
 
 from vln_core.frames import angles_of
@@ -151,7 +152,15 @@ class AirSimApi:
         return self._dialect.pack("ImageResponse", request | data | camera | rest)
 
     def _raw(self, rgb: Pixels) -> memoryview:
-        return self._dialect.swapped(rgb).ravel().data
+        return (_as_bgr(rgb.ravel()) if self._dialect.bgr else rgb.ravel()).data
+
+
+@njit(cache=True)
+def _as_bgr(rgb: Pixels) -> Pixels:
+    bgr = np.empty_like(rgb)
+    for k in range(len(rgb) // 3):
+        bgr[3 * k], bgr[3 * k + 1], bgr[3 * k + 2] = rgb[3 * k + 2], rgb[3 * k + 1], rgb[3 * k]
+    return bgr
 
 
 def instance_colours(picture: Picture) -> Pixels:

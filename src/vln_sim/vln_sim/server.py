@@ -55,11 +55,15 @@ class Server:
 
     def _serve(self, client: socket.socket) -> None:
         requests, writing = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST), threading.Lock()
+        packer = msgpack.Packer(autoreset=False)  # its buffer is sent as it is, and used again
 
         def reply(number: int, error: str | None, result: Any) -> None:
             result = result.result() if isinstance(result, Deferred) else result
             with writing, suppress(OSError):
-                client.sendall(msgpack.packb([REPLY, number, error, result]))
+                packer.reset()
+                packer.pack([REPLY, number, error, result])
+                with packer.getbuffer() as packed:
+                    client.sendall(packed)
 
         # A client that does not speak the protocol loses its connection, and nobody else notices.
         with client, suppress(OSError, ValueError, TypeError, msgpack.UnpackException):

@@ -7,7 +7,7 @@ from PIL import Image
 
 from vln_core.errors import InputError
 from vln_core.frames import rotation_of
-from vln_core.view import Pixels, Shot, View
+from vln_core.view import Pixels, Shot, View, in_order
 
 TOLERANCE = math.radians(1)  # within this, the cameras count as the same
 SPARE = 0.06  # the share of the picture's edge that may lie outside the camera's
@@ -27,7 +27,8 @@ def rectify(shot: Shot, yaw: float, view: View) -> Pixels | None:
     if max(abs(turn - np.eye(3)).max(), math.radians(abs(shot.fov - view.fov))) <= TOLERANCE:
         return view.fit(shot.image)
     # Sampling a much larger picture would alias, so it is first averaged down.
-    source = Image.fromarray(shot.image).reduce(max(1, shot.image.shape[1] // (3 * view.width)))
+    factor = max(1, shot.image.shape[1] // (3 * view.width))
+    source = Image.fromarray(in_order(shot.image)).reduce(factor)
     width, (columns, rows) = 2 * view.width, source.size
     height = 2 * view.height if view.crop else round(width * rows / columns)
     focal = width / 2 / math.tan(math.radians(view.fov) / 2)

@@ -49,7 +49,7 @@ class MissionServer:
         node.ros.create_timer(1.0, self._miss_the_lost)
 
     def serve(self) -> None:
-        self._node.spin(until=lambda: self._outcome)
+        self._node.spin(until=lambda: self._outcome, actions=True)
         if self._outcome:
             self._outcome.raise_for_failure()
 

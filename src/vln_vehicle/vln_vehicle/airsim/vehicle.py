@@ -94,7 +94,8 @@ class AirSimVehicle:
             return None
         if floats:
             return np.array(data, np.float32).reshape(shape)
-        return self.dialect.swapped(np.frombuffer(data, np.uint8).reshape(*shape, 3))
+        pixels = np.frombuffer(data, np.uint8).reshape(*shape, 3)
+        return pixels[..., ::-1] if self.dialect.bgr else pixels
 
     def _detect(self) -> wire.Dialect:
         try:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from vln_core.frames import Matrix, Point, Pose, matrix_of, quaternion_of, swap_ned, yaw_of
-from vln_core.view import Pixels
 
 SCENE, DEPTH_PLANAR, DEPTH_PERSPECTIVE, DEPTH_VIS, SEGMENTATION = 0, 1, 2, 3, 5  # image types
 FLOATS = DEPTH_PLANAR, DEPTH_PERSPECTIVE
@@ -62,14 +61,6 @@ class Dialect:
         if self.annotations and struct.startswith("Image"):
             packed["annotation_name"] = ""
         return list(packed.values()) if self.arrays else packed
-
-    def swapped(self, pixels: Pixels) -> Pixels:
-        """From RGB to the wire's order of colours, or back."""
-        if not self.bgr:
-            return pixels
-        copy = pixels.copy()  # a plane at a time is several times faster than reversing the axis
-        copy[..., 0], copy[..., 2] = pixels[..., 2], pixels[..., 0]
-        return copy
 
     def unpack(self, struct: str, packed: Any) -> Struct:
         fields = _FIELDS[struct]
