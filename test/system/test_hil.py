@@ -88,7 +88,8 @@ def test_a_node_tells_its_parameters_and_refuses_to_change_them(rig):
     def call(kind, service, **fields):
         line = client.node.create_client(kind, f"camera/{service}_parameters")
         assert client.wait(line.service_is_ready, 10)
-        assert client.wait((reply := line.call_async(kind.Request(**fields))).done, 10)
+        reply = line.call_async(kind.Request(**fields))
+        assert client.wait(reply.done, 10)
         return reply.result()
 
     assert call(GetParameters, "get", names=["view.width"]).values[0].integer_value == 192

@@ -6,9 +6,10 @@ from typing import Any, Protocol
 
 import numpy as np
 from pydantic import PositiveInt
+from safetensors.numpy import load_file
 
 from aeroduo_low import rays
-from vln_core.checkpoint import CARD, WEIGHTS, Checkpoint
+from vln_core.checkpoint import CARD, WEIGHTS, Checkpoint, read_weights
 from vln_core.config import Config
 from vln_core.frames import Floats, Matrix
 
@@ -23,13 +24,16 @@ class VelocityPolicy(Protocol):
 class NavigatorConfig(Config):
     hidden: tuple[PositiveInt, ...] = (192, 96)
 
+    @property
+    def sizes(self) -> list[tuple[int, int]]:
+        """Each layer's inputs and outputs."""
+        return list(pairwise([rays.OBSERVATION, *self.hidden, 3]))
+
 
 def mlp(config: NavigatorConfig) -> Any:
     from torch import nn
 
-    pairs = [
-        (nn.Linear(*sizes), nn.ReLU()) for sizes in pairwise([rays.OBSERVATION, *config.hidden, 3])
-    ]
+    pairs = [(nn.Linear(*sizes), nn.ReLU()) for sizes in config.sizes]
     model: Any = nn.Sequential(*[layer for pair in pairs for layer in pair][:-1])
     model.config = config
     return model
@@ -48,7 +52,11 @@ class Learned:
     """The paper's MLP. It is so small that numpy runs it faster than torch would."""
 
     def __init__(self, checkpoint: NavigatorCheckpoint) -> None:
-        arrays = [tensor.numpy() for tensor in checkpoint.model().state_dict().values()]
+        shapes: dict[str, tuple[int, ...]] = {}
+        for n, (inputs, outputs) in enumerate(checkpoint.config.sizes):  # as `mlp` names them
+            shapes |= {f"{2 * n}.weight": (outputs, inputs), f"{2 * n}.bias": (outputs,)}
+        stored = read_weights(checkpoint.folder, shapes, load_file)
+        arrays = [stored[name].astype(np.float32) for name in shapes]
         self._layers = list(zip(arrays[::2], arrays[1::2], strict=True))
 
     def __call__(self, points: Floats, goal: Matrix, velocity: Matrix, limit: float) -> Matrix:

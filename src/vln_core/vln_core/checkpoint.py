@@ -1,6 +1,8 @@
 """Checkpoint folders: a JSON card, safetensors weights and a tokenizer. None of them runs code."""
 
+import math
 import shutil
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
@@ -134,25 +136,30 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
 
 def load_weights(model: "nn.Module", folder: Path) -> None:
-    """Load strictly: the same names and shapes as the model's, and only finite numbers."""
     from safetensors.torch import load_file
 
+    shapes = {name: tensor.shape for name, tensor in model.state_dict().items()}
+    model.load_state_dict(read_weights(folder, shapes, load_file))
+
+
+def read_weights(
+    folder: Path, shapes: Mapping[str, tuple[int, ...]], load: Callable[[Path], dict[str, Any]]
+) -> dict[str, Any]:
+    """Strictly: just those names and shapes, and only finite numbers."""
     path = folder / WEIGHTS
     try:
-        stored = load_file(path)
-    except (SafetensorError, OSError) as error:
+        stored = load(path)
+    except (SafetensorError, OSError, TypeError) as error:  # numpy lacks some of torch's types
         raise InputError(f"{path} is damaged: {error}") from None
-    expected = model.state_dict()
-    for name in sorted(expected.keys() | stored.keys()):
-        if name not in stored or name not in expected:
-            fault = "lacks" if name in expected else "has the unexpected tensor"
+    for name in sorted(shapes.keys() | stored.keys()):
+        if name not in stored or name not in shapes:
+            fault = "lacks" if name in shapes else "has the unexpected tensor"
             raise InputError(f"{path} does not match {CARD}: it {fault} '{name}'")
-        if stored[name].shape != expected[name].shape:
-            found, wanted = list(stored[name].shape), list(expected[name].shape)
+        if (found := list(stored[name].shape)) != (wanted := list(shapes[name])):
             raise InputError(f"{path} does not match {CARD}: '{name}' is {found}, not {wanted}")
-        if not stored[name].sum().isfinite():
+        if not math.isfinite(stored[name].sum()):
             raise InputError(f"{path} is damaged: '{name}' holds numbers that are not finite")
-    model.load_state_dict(stored)
+    return stored
 
 
 def save(folder: Path, card: Config, model: "nn.Module", tokenizer: Tokenizer | None) -> None:

@@ -55,6 +55,7 @@ _NOT_SETTINGS = {
 }
 # Both ends take their QoS from one table, and each event would slow every turn of the executor.
 _NO_EVENTS = {"use_default_callbacks": False}
+_COLLECTING = gc.get_threshold()
 _signalled = threading.Event()
 
 
@@ -158,6 +159,7 @@ class GraphNode:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.ros)
         gc.freeze()  # going through a loaded model's objects would stall the node for 0.3 s
+        gc.set_threshold(*_COLLECTING)
         ready.publish(String(data=f"{self.graph} {self.path}"))
 
     def spin(self, until: Callable[[], object] = lambda: False, actions: bool = False) -> None:
@@ -196,6 +198,7 @@ def manifest(node: str, **facts: Any) -> Entry:
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:
     tune_memory()
+    gc.set_threshold(100_000)  # until it is ready; collections are a tenth of a library's import
     try:
         _on_signals(_interrupt)
         # rclpy's own handlers would shut ROS down before a node could brake its vehicle.
