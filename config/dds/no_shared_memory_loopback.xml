@@ -13,6 +13,9 @@
   <participant profile_name="no_shared_memory" is_default_profile="true">
     <rtps>
       <builtin>
+        <discovery_config>  <!-- `vln stop` must wait for the next announcement -->
+          <leaseAnnouncement><sec>0</sec><nanosec>200000000</nanosec></leaseAnnouncement>
+        </discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>

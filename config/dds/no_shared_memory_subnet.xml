@@ -9,6 +9,11 @@
   </transport_descriptors>
   <participant profile_name="no_shared_memory" is_default_profile="true">
     <rtps>
+      <builtin>
+        <discovery_config>  <!-- `vln stop` must wait for the next announcement -->
+          <leaseAnnouncement><sec>0</sec><nanosec>200000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
       <userTransports><transport_id>network</transport_id></userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>

@@ -13,15 +13,23 @@ from vln_ros.domains import discovery, flight_domain, simulation_domain
 
 MARKS = 2**30  # a launch draws one of these
 APART = MARKS + 1  # the mark that parts share, when each is launched on its own computer
+PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
 def domain_of(graph: Graph) -> int:
     return flight_domain() if graph.real else simulation_domain()
 
 
+def quick_discovery() -> dict[str, str]:
+    """A profile of the user's own comes first."""
+    return {
+        PROFILE: os.environ.get(PROFILE) or str(share("vln_ros") / "config/quick_discovery.xml")
+    }
+
+
 def large_images() -> dict[str, str]:
     """With Fast DDS's default buffers, most best-effort pictures are lost."""
-    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(share("vln_ros") / "config/large_images.xml")}
+    return {PROFILE: str(share("vln_ros") / "config/large_images.xml")}
 
 
 def no_shared_memory(network: str) -> dict[str, str]:
@@ -30,7 +38,7 @@ def no_shared_memory(network: str) -> dict[str, str]:
         return {}
     profile = share("vln_ros") / f"config/no_shared_memory_{network}.xml"
     return {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(profile.resolve(strict=True)),
+        PROFILE: str(profile.resolve(strict=True)),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "ROS_LOCALHOST_ONLY": "",
     }
@@ -39,6 +47,7 @@ def no_shared_memory(network: str) -> dict[str, str]:
 def environment(graph: Graph, node: Node | None = None) -> dict[str, str]:
     return {
         **discovery(graph.network),
+        **quick_discovery(),
         **(large_images() if node and node.large_images else {}),
         **(no_shared_memory(graph.network) if node and node.brakes else {}),
         "ROS_DOMAIN_ID": str(domain_of(graph)),
