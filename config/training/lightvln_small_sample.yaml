@@ -1,4 +1,4 @@
-# small on a miniature from `vln data sample`, in about an hour of one CPU core.
+# small on a miniature from `vln data sample`, in about 22 minutes on two CPU cores.
 preset: small
 cache_features: true
 model:
