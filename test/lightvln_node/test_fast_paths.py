@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from helpers import error_of, needs_gpu, tiny_decoder, tiny_paper, vln, vln_here, vln_json
+from helpers import error_of, needs_avx2, needs_gpu, tiny_decoder, tiny_paper, vln, vln_here, vln_json
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
@@ -71,7 +71,7 @@ def on_a_processor(monkeypatch, vnni):
     monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
 
 
-@pytest.mark.parametrize("vnni", [False, True])
+@pytest.mark.parametrize("vnni", [pytest.param(False, marks=needs_avx2), True])
 def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch, vnni):
     on_a_processor(monkeypatch, vnni)
     trial, settings = (

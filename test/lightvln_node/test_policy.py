@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 
-from helpers import needs_gpu, tiny_paper
+from helpers import needs_avx2, needs_gpu, tiny_paper
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.model.network import LightVLN
 from lightvln_node.policy import LightVLNPolicy
@@ -73,7 +73,7 @@ def test_each_addition_is_a_switch_of_its_own(flight, addition):
     [
         ("cpu", "auto", 1e-4),
         ("cpu", "bfloat16", 0.2),
-        ("cpu", "int16", 0.01),
+        pytest.param("cpu", "int16", 0.01, marks=needs_avx2),
         pytest.param("cuda", "auto", 2e-2, marks=needs_gpu),
         pytest.param("cuda", "bfloat16", 0.2, marks=needs_gpu),
     ],
@@ -92,7 +92,7 @@ def test_the_trained_policy_takes_the_plain_passs_actions(flights, device, preci
     assert compared > 100
 
 
-@pytest.mark.parametrize(("precision", "rounding"), [("bfloat16", 3e-3), ("int16", 1e-4)])
+@pytest.mark.parametrize(("precision", "rounding"), [("bfloat16", 3e-3), pytest.param("int16", 1e-4, marks=needs_avx2)])
 def test_the_papers_shape_differs_only_by_rounding(flight, precision, rounding, monkeypatch):
     monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
     model, tokenizer = LightVLN(tiny_paper()), language.word_tokenizer(wording.vocabulary())

@@ -39,6 +39,14 @@ def test_conversions_come_back(pose):
     assert yaw_of(*quaternion_of(pose.yaw)) == pytest.approx(pose.yaw, abs=1e-9)
 
 
+@pytest.mark.parametrize("width", [8, 4])
+def test_bgr_that_is_viewed_as_rgb_fits_as_its_copy_does(width):
+    viewed = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)[..., ::-1]
+    fitted = View(width=width, height=8).fit(viewed)
+    assert fitted.flags.c_contiguous  # torch takes no negative strides
+    assert abs(fitted.astype(int) - View(width=width, height=8).fit(viewed.copy())).max() <= 1
+
+
 def test_a_view_crops_to_the_central_band_or_squashes():
     image = np.zeros((40, 40, 3), np.uint8)
     image[:10] = image[30:] = 255

@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
+from helpers import needs_avx2
 from lightvln_node.model.decoder import GatedSiLU
 from vln_core.int16.layers import Int16Linear
 
+pytestmark = needs_avx2
 SIZES = st.integers(1, 70)
 
 

@@ -68,5 +68,5 @@ class View(Config):
         used = self.rows_used(*image.shape[:2])
         image = image[(len(image) - used) // 2 :][:used]
         if image.shape[:2] == (self.height, self.width):
-            return image
+            return in_order(image)
         return resize(image, self.width, self.height)
