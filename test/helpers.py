@@ -30,6 +30,7 @@ DOMAIN, SIMULATION_DOMAIN = 100, 225  # the second follows from the first
 VLN = [sys.executable, "-m", "vln_tools.cli"]
 ENVIRONMENT = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN)}
 needs_avx2 = pytest.mark.skipif(not torch.cpu._is_avx2_supported(), reason="needs AVX2")
+needs_vnni = pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="needs AVX-512 VNNI")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 

@@ -12,13 +12,25 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from helpers import error_of, needs_avx2, needs_gpu, tiny_decoder, tiny_paper, vln, vln_here, vln_json
+from helpers import (
+    error_of,
+    needs_avx2,
+    needs_gpu,
+    needs_vnni,
+    tiny_decoder,
+    tiny_paper,
+    vln,
+    vln_here,
+    vln_json,
+)
 from lightvln_node.checkpoint import LightVLNCheckpoint
 from lightvln_node.decider import PolicySettings
 from lightvln_node.model.network import LightVLN
-from vln_core import checkpoint, runtime
+from vln_core import checkpoint
 from vln_core.errors import InputError
-from vln_core.quantised import QuantisedLinear, RoughGELU, Spread
+from vln_core.integers import attention, kernels
+from vln_core.integers.layers import IntegerLinear
+from vln_core.quantised import Float8Linear, Spread
 from vln_tools.deploy import export, verify
 from vln_tools.deploy.agreement import Trial, compare
 
@@ -35,27 +47,17 @@ def saved(model):
     return Trial(LightVLNCheckpoint("weights"), None, 12, "cpu")
 
 
-@pytest.mark.parametrize(("precision", "error"), [("int8", 0.02), ("float8", 0.06)])
-def test_eight_bits_bear_large_inputs_and_large_tokens(precision, error):
+@pytest.mark.parametrize(
+    ("kind", "error"), [pytest.param(IntegerLinear, 0.02, marks=needs_vnni), (Float8Linear, 0.06)]
+)
+def test_eight_bits_bear_large_inputs_and_large_tokens(kind, error):
     layer, x, spread = nn.Linear(256, 64), torch.randn(2, 16, 256), Spread()
     x[..., 3] *= 300
     x[0, 0] *= 1000
     layer.weight.data[:, 3] /= 300
     spread(layer, (x,))
-    errors = QuantisedLinear(layer, spread.sizes(), precision)(x) - layer(x)
+    errors = kind(layer, sizes=spread.sizes())(x) - layer(x)
     assert (errors.norm(dim=-1) / layer(x).norm(dim=-1)).max() < error
-
-
-def test_int8_compiles_to_the_same_numbers():
-    layer, x = QuantisedLinear(nn.Linear(32, 8), torch.ones(32), "int8"), torch.randn(1, 5, 32)
-    with torch.inference_mode():
-        torch.testing.assert_close(torch.compile(layer, fullgraph=True)(x), layer(x))
-
-
-@pytest.mark.parametrize("kind", ["none", "tanh"])
-def test_the_rough_gelu(kind):
-    x = torch.linspace(-30, 30, 6001)
-    assert (RoughGELU()(x) - nn.GELU(kind)(x)).abs().max() < 0.0012
 
 
 def test_only_a_near_tie_may_change():
@@ -66,14 +68,9 @@ def test_only_a_near_tie_may_change():
     assert not compare(np.array([[0.5, 0.45, 0.05]]), np.array([[0.1, 0.1, 0.8]]))[0]["ok"]
 
 
-def on_a_processor(monkeypatch, vnni):
-    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: True)
-    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
-
-
-@pytest.mark.parametrize("vnni", [pytest.param(False, marks=needs_avx2), True])
-def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch, vnni):
-    on_a_processor(monkeypatch, vnni)
+@needs_avx2
+def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch):
+    vnni = torch.cpu._is_vnni_supported()
     trial, settings = (
         saved(LightVLN(tiny())),
         PolicySettings(checkpoint="weights", device="cpu", precision="int8"),
@@ -85,7 +82,7 @@ def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkey
     assert 0 < result["largest_difference"] < 0.02
     assert "int8" in settings.load().provenance["runtime"]
     with monkeypatch.context() as patched, pytest.raises(InputError, match="kind of processor"):
-        on_a_processor(patched, not vnni)
+        patched.setattr(torch.cpu, "_is_vnni_supported", lambda: not vnni)
         settings.load()
     weights = load_file("weights/model.safetensors")
     save_file(weights | {"act": weights["act"] + 1}, "other.safetensors")
@@ -94,26 +91,15 @@ def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkey
         settings.load()
 
 
-def test_after_warming_up_nothing_is_compiled(monkeypatch):
-    graphs = []
-
-    def backend(graph, _examples, options):
-        graphs.append(graph)
-        return graph
-
-    compiled = nn.Module.compile
-    monkeypatch.setattr(
-        nn.Module, "compile", lambda m, **k: compiled(m, backend=backend, fullgraph=True, **k)
-    )
-    monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
-    on_a_processor(monkeypatch, vnni=True)
-    trial = saved(LightVLN(tiny()))
-    assert verify.run(trial, "int8")[0]["ok"]
+@needs_avx2
+def test_after_warming_up_nothing_is_compiled():
+    assert verify.run(saved(LightVLN(tiny())), "int8")[0]["ok"]
     policy = PolicySettings(checkpoint="weights", device="cpu", precision="int8").load()
-    assert len(graphs) == 3  # each tower's block, and the decoder's layer
+    compiled = kernels.pack, kernels.multiply, attention._attend
+    before = [len(kernel.signatures) for kernel in compiled]
     policy.reset(["fly to the red dome", "stop"])
     assert len(policy.act([np.zeros((224, 224, 3), np.uint8)] * 2)) == 2
-    assert len(graphs) == 3
+    assert [len(kernel.signatures) for kernel in compiled] == before
 
 
 @needs_gpu

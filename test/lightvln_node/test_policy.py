@@ -92,7 +92,9 @@ def test_the_trained_policy_takes_the_plain_passs_actions(flights, device, preci
     assert compared > 100
 
 
-@pytest.mark.parametrize(("precision", "rounding"), [("bfloat16", 3e-3), pytest.param("int16", 1e-4, marks=needs_avx2)])
+@pytest.mark.parametrize(
+    ("precision", "rounding"), [("bfloat16", 3e-3), pytest.param("int16", 1e-4, marks=needs_avx2)]
+)
 def test_the_papers_shape_differs_only_by_rounding(flight, precision, rounding, monkeypatch):
     monkeypatch.setattr(runtime, "SMALL_MODEL", 0)
     model, tokenizer = LightVLN(tiny_paper()), language.word_tokenizer(wording.vocabulary())

@@ -1,7 +1,6 @@
 """Running a model quickly: the device, the precision, and CUDA graphs."""
 
 import resource
-import shutil
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
@@ -40,15 +39,15 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def suits_int16(model: nn.Module, device: torch.device) -> bool:
-    """Not with AVX-512, whose floats keep up with it."""
-    avx2 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX2"
-    return avx2 and is_large(model)
+    """AMX's bfloat16 is faster, and AVX-512's floats keep up with it unless there is VNNI too."""
+    plain = torch.backends.cpu.get_cpu_capability() == "AVX2"
+    wide = torch.cpu._is_vnni_supported() and not torch.cpu._is_amx_tile_supported()
+    return device.type == "cpu" and (plain or wide) and is_large(model)
 
 
 def is_weights_only(precision: str) -> bool:
     """Without VNNI, an x86 multiplies bytes no faster than int16, so the inputs keep 16 bits."""
-    cpu = torch.cpu
-    return precision == "int8" and cpu._is_avx2_supported() and not cpu._is_vnni_supported()
+    return precision == "int8" and not torch.cpu._is_vnni_supported()
 
 
 def is_large(model: nn.Module) -> bool:
@@ -61,10 +60,8 @@ def check_precision(device: torch.device, precision: str) -> None:
         raise InputError("float8 needs a GPU of compute capability 8.9 or more; on a CPU, use int8")
     if precision.startswith("int") and gpu:
         raise InputError(f"{precision} needs device:=cpu; on a GPU, use bfloat16 or float8")
-    if precision == "int16" and not torch.cpu._is_avx2_supported():
-        raise InputError("int16 needs an x86 processor with AVX2")
-    if precision == "int8" and not (is_weights_only(precision) or shutil.which("g++")):
-        raise InputError("int8 needs g++ to compile it")
+    if precision.startswith("int") and not torch.cpu._is_avx2_supported():
+        raise InputError(f"{precision} needs an x86 processor with AVX2")
 
 
 def place(
@@ -75,7 +72,7 @@ def place(
     check_precision(chosen, precision)
     if not large:
         torch.set_num_threads(1)  # a second thread would spin on the cores that other nodes need
-    full = precision in ("float32", "int16") or is_weights_only(precision)
+    full = precision in ("float32", "int16", "int8")
     half = precision == "bfloat16" or (not full and large and has_fast_bfloat16(chosen))
     model.to(chosen)
     return chosen, torch.bfloat16 if half else torch.float32

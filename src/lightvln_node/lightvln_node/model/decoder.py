@@ -24,7 +24,7 @@ class Layer(nn.Module):
         self.out = nn.Linear(width, width, bias=False)
         self.gate_up = nn.Linear(width, 2 * config.mlp, bias=False)
         self.down = nn.Linear(config.mlp, width, bias=False)
-        self.activation = GatedSiLU()
+        self.activation, self.attend = GatedSiLU(), attend
 
     def forward(self, x: Tensor, cos: Tensor, sin: Tensor, only: Tensor | None = None) -> Tensor:
         """With `only`, compute just the output at that position of each sequence."""
@@ -33,7 +33,7 @@ class Layer(nn.Module):
         qk = qk * cos.to(qk.dtype) + qk.roll(qk.shape[-1] // 2, dims=-1) * sin.to(qk.dtype)
         q, k = qk.transpose(1, 2).split([self.heads, self.kv_heads], dim=1)
         if only is None:
-            mixed = attend(q, k, v.transpose(1, 2), causal=True)
+            mixed = self.attend(q, k, v.transpose(1, 2), causal=True)
         else:
             rows = torch.arange(len(x), device=x.device)
             visible = (torch.arange(x.shape[1], device=x.device) <= only[:, None])[:, None, None]

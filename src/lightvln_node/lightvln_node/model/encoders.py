@@ -22,11 +22,11 @@ class Block(nn.Module):
         self.norm1, self.norm2 = nn.LayerNorm(width, 1e-6), nn.LayerNorm(width, 1e-6)
         self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.up, self.down = nn.Linear(width, config.mlp), nn.Linear(config.mlp, width)
-        self.activation = nn.GELU(config.gelu)
+        self.activation, self.attend = nn.GELU(config.gelu), attend
 
     def forward(self, x: Tensor) -> Tensor:
         q, k, v = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        x = x + self.out(attend(q, k, v).transpose(1, 2).flatten(2))
+        x = x + self.out(self.attend(q, k, v).transpose(1, 2).flatten(2))
         return x + self.down(self.activation(self.up(self.norm2(x))))
 
 

@@ -1,6 +1,6 @@
 """Making a model fast for inference, by swapping its layers for others that compute the same."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -11,11 +11,10 @@ from lightvln_node.model.network import LightVLN
 from vln_core import runtime
 from vln_core.layers import Convolution
 from vln_core.packed import PackedConvolution, PackedLinear, SteppedLSTM
-from vln_core.quantised import FORMATS, QuantisedLinear, RoughGELU
+from vln_core.quantised import FORMATS, Float8Linear
 
 _HEADS = "head.", "arrival."
 _BEFORE = {"qkv": "norm1", "up": "norm2", "gate_up": "norm2", "down": "activation"}
-_FUSED_MULTIPLY_ADD = {"cpp.enable_floating_point_contract_flag": "fast"}
 
 
 def blocks(model: LightVLN) -> dict[str, nn.Module]:
@@ -40,11 +39,11 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
     """Returns whether it will be compiled."""
     device, large = model.act.device, runtime.is_large(model)
     eight = list(heavy_layers(model)) if precision in FORMATS else []
-    if precision == "int16" or runtime.is_weights_only(precision):
+    if precision.startswith("int"):
         for name in "encoder", "projector.hidden", "decoder":
-            use_int16(model.get_submodule(name), name, eight)
+            use_integers(model.get_submodule(name), name, {n: sizes[n] for n in eight})
     quantised = {
-        name: QuantisedLinear(layer, sizes[name], precision)
+        name: Float8Linear(layer, sizes[name])
         for name in eight
         if isinstance(layer := model.get_submodule(name), nn.Linear)
     }
@@ -55,32 +54,28 @@ def tune(model: LightVLN, dtype: torch.dtype, precision: str, sizes: Mapping[str
         _pack(model, dtype, large)
     if device.type == "cpu" and large:
         model.decoder.register_forward_pre_hook(_without_padding)
-    # Uncompiled, quantising each layer's input takes as long as the eight bits save.
-    worth_it = bool(quantised) or (runtime.compiles_for(device) and dtype != torch.float32)
-    if compiled := large and worth_it:
+    if compiled := large and runtime.compiles_for(device) and dtype != torch.float32:
         # Alike blocks share one compilation, of seconds, where the whole would take minutes.
         for block in blocks(model).values():
-            if isinstance(block.down, PackedLinear):
-                continue
-            if precision == "int8" and isinstance(block, Block):
-                block.add_module("activation", RoughGELU())
-            block.compile(dynamic=isinstance(block, Layer), options=_FUSED_MULTIPLY_ADD)
+            block.compile(dynamic=isinstance(block, Layer))
     return compiled
 
 
-def use_int16(part: nn.Module, prefix: str = "", in_bytes: Collection[str] = ()) -> None:
-    """For all of its linear layers. Those named in `in_bytes` keep their weights in eight bits."""
-    from vln_core.int16.layers import Int16Linear  # numba takes 0.3 s to import
+def use_integers(part: nn.Module, prefix: str = "", sizes: Mapping[str, Tensor] = {}) -> None:
+    """For all of its linear layers. Those whose inputs' `sizes` are given take eight bits."""
+    from vln_core.integers.attention import attend  # numba takes 0.3 s to import
+    from vln_core.integers.layers import IntegerLinear
 
     for path, parent in part.named_modules(prefix=prefix):
+        if isinstance(parent, Block | Layer):
+            parent.attend = attend
         for name, layer in list(parent.named_children()):
             if isinstance(layer, nn.Linear):
                 before = None
                 if earlier := _BEFORE.get(name):
                     before = parent.get_submodule(earlier)
                     parent.add_module(earlier, nn.Identity())
-                bits = 8 if f"{path}.{name}" in in_bytes else 16
-                parent.add_module(name, Int16Linear(layer, before, bits))
+                parent.add_module(name, IntegerLinear(layer, before, sizes.get(f"{path}.{name}")))
 
 
 def set_precision(model: LightVLN, dtype: torch.dtype) -> None:

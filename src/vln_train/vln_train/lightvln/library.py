@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from lightvln_node.model.network import LightVLN
-from lightvln_node.model.tuned import use_int16
+from lightvln_node.model.tuned import use_integers
 from lightvln_node.presets import ModelConfig
 from vln_core.actions import ACTION_SPACES
 from vln_core.errors import InputError
@@ -89,7 +89,7 @@ class Library:
         weights = (t.cpu().contiguous().numpy().data for t in model.encoder.state_dict().values())
         encoder = model.encoder
         if suits_int16(encoder, model.act.device):
-            use_int16(encoder := copy.deepcopy(encoder))
+            use_integers(encoder := copy.deepcopy(encoder))
 
         def make(number: int) -> Array:
             seen = frames.read(number)

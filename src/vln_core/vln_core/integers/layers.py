@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from vln_core.frames import Floats
-from vln_core.int16 import kernels
-from vln_core.int16.tile import COLUMNS, ROWS
+from vln_core.integers import kernels
+from vln_core.integers.tile import COLUMNS, ROWS, VNNI
+from vln_core.quantised import smoothing
 
 # Each activation is x × sigmoid(x × (a + bx² + cx⁴)). The exact GELU's is a fit, good to 0.00003.
 _TANH = math.sqrt(8 / math.pi)
@@ -26,31 +27,48 @@ Before = tuple[Floats, Floats, float]  # a curve, a norm and its epsilon
 numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
 
 
-class Int16Linear(nn.Module):
-    def __init__(self, layer: nn.Linear, before: nn.Module | None = None, bits: int = 16) -> None:
-        """`before` is done to its input: a norm, a GELU or a gated SiLU. `bits` is its weights'."""
+class IntegerLinear(nn.Module):
+    def __init__(
+        self, layer: nn.Linear, before: nn.Module | None = None, sizes: Tensor | None = None
+    ) -> None:
+        """`before` is done to its input: a norm, a GELU or a gated SiLU.
+
+        It works in 16 bits, or in eight if it is given the `sizes` of its inputs. Those are then
+        smoothed, and as in QuaRot a rotation spreads the unevenness that is left.
+        """
         super().__init__()
         self._inputs, self._outputs = layer.in_features, layer.out_features
-        self._before = _described(before)
-        self._weight = self._pack(layer.weight, COLUMNS, _described(None))
-        self._steps = np.empty((len(self._weight[0]), 0), np.uint8)
-        if bits == 8:
+        self._before, self._smoothing, self._steps = (
+            _described(before),
+            np.empty(0, np.float32),
+            None,
+        )
+        if sizes is not None and VNNI:
+            self._smoothing = smoothing(layer, sizes).numpy()
+        self._weight = self._pack(layer.weight, COLUMNS, _described(None), 1 / self._smoothing)
+        if len(self._smoothing):
+            numbers, scales, excesses = self._weight
+            scales /= math.gcd(self._inputs, kernels.MIXED)  # by which the two rotations stretch
+            self._weight = numbers.view(np.uint8) ^ kernels.OFFSET, scales, 0 * excesses
+        elif sizes is not None:  # it would multiply bytes no faster, so only the weights shrink
             self._weight, self._steps = _in_bytes(self._weight)
+        numbers, *rest = self._weight
+        self._weight = torch.tensor(numbers).numpy(), *rest  # torch aligns to cache lines
         self._bias = np.zeros_like(self._weight[1])
         if layer.bias is not None:
             self._bias[: self._outputs] = layer.bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
-        packed = self._pack(x, ROWS, self._before)
-        sums = torch.empty(len(packed[1]), len(self._bias)).numpy()  # torch aligns to cache lines
+        packed = self._pack(x, ROWS, self._before, self._smoothing)
+        sums = torch.empty(len(packed[1]), len(self._bias)).numpy()
         kernels.multiply(packed, self._weight, self._steps, self._bias, sums)
         sums = sums[: math.prod(x.shape[:-1]), : self._outputs]
         return torch.from_numpy(sums.reshape(*x.shape[:-1], -1))
 
-    def _pack(self, x: Tensor, group: int, before: Before) -> kernels.Packed:
+    def _pack(self, x: Tensor, group: int, before: Before, factors: Floats) -> kernels.Packed:
         _use_threads(torch.get_num_threads(), threading.get_ident())
-        rows = np.ascontiguousarray(x.detach().numpy()).reshape(-1, x.shape[-1])
-        return kernels.pack(rows, self._inputs, group, *before)
+        rows = x.detach().numpy().reshape(-1, x.shape[-1])
+        return kernels.pack(rows, self._inputs, group, *before, factors)
 
 
 def _described(before: nn.Module | None) -> Before:

@@ -1,6 +1,7 @@
 """Rounding matrices, and multiplying them.
 
-Each row is scaled to a length under √2³¹, so that by Cauchy and Schwarz no product overflows.
+In 16 bits, each row is scaled to a length under √2³¹, so that by Cauchy and Schwarz no product
+overflows.
 """
 
 import math
@@ -8,56 +9,68 @@ from typing import Any
 
 import numpy as np
 from numba import njit, prange
-from numpy import float32, int16, int32, uint8
+from numpy import float32, int8, int16, int32, uint8
 from numpy.typing import NDArray
 
 from vln_core.frames import Floats
-from vln_core.int16.tile import COLUMNS, ROWS, tile
+from vln_core.integers.tile import COLUMNS, ROWS, tile
 
 LENGTH = 46_000
 LARGEST = 16_383  # a tile adds two such numbers in 16 bits
-# Panels, in which a few rows take turns, two numbers at a time. Then each row's scale and excess.
+OFFSET = 128  # makes a byte unsigned
+MIXED = 16  # numbers in each rotation
+# Panels, in which a few rows take turns, four bytes at a time. Then each row's scale and excess.
 Packed = tuple[NDArray[Any], Floats, NDArray[int32]]
-_FAST = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}  # NaN stays NaN
+FAST = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}  # NaN stays NaN
 
 
-@njit(cache=True, parallel=True, **_FAST)
-def pack(rows: Floats, width: int, group: int, curve: Floats, norm: Floats, eps: float) -> Packed:
-    """`group` rows to a panel, after `_activate` and `_normalise`."""
-    panels, pairs = math.ceil(len(rows) / group), 2 * math.ceil(width / 4)
+@njit(cache=True, parallel=True, **FAST)
+def pack(
+    rows: Floats, width: int, group: int, curve: Floats, norm: Floats, eps: float, smoothing: Floats
+) -> Packed:
+    """`group` rows to a panel, after `_activate` and `_normalise`. With `smoothing`, in bytes."""
+    panels, pairs = (
+        math.ceil(len(rows) / group),
+        (1 if len(smoothing) else 2) * math.ceil(width / 4),
+    )
     numbers = np.empty((panels, pairs, 2 * group), int16)
     scales, excesses = np.empty(panels * group, float32), np.empty(panels * group, int32)
     for panel in prange(panels):
-        values, rounded = np.zeros(2 * pairs, float32), np.empty(2 * pairs, int16)
+        values, rounded = np.zeros(4 * math.ceil(width / 4), float32), np.empty(2 * pairs, int16)
         given, places = rounded.view(int32), numbers[panel].view(int32)
         for place in range(group):
             row = int(np.int64(panel)) * group + place
-            _activate(rows[min(row, len(rows) - 1)], width, curve, values)
+            _activate(np.ascontiguousarray(rows[min(row, len(rows) - 1)]), width, curve, values)
             if len(norm):
                 _normalise(values, norm, eps)
-            scales[row], excesses[row] = _round(values, rounded)
+            if len(smoothing):
+                _spread(values, smoothing)
+                scales[row], excesses[row] = _round_to_bytes(values, rounded.view(int8))
+            else:
+                scales[row], excesses[row] = _round(values, rounded)
             for k in range(pairs):
                 places[k, place] = given[k]
     return numbers, scales, excesses
 
 
-@njit(cache=True, parallel=True, **_FAST)
-def multiply(left: Packed, right: Packed, steps: NDArray[uint8], bias: Floats, out: Floats) -> None:
-    """left × rightᵀ + bias, padded to whole tiles. The right may be bytes, times `steps`."""
+@njit(cache=True, parallel=True, **FAST)
+def multiply(left: Packed, right: Packed, steps: Any, bias: Floats, out: Floats) -> None:
+    """left × rightᵀ + bias, padded to whole tiles. Any `steps` widen the right's bytes."""
     rows, columns = len(left[0]), len(right[0])
     for task in prange(2 * columns):  # a core keeps to the half that is in its cache already
         half, column = divmod(np.int64(task), columns)
-        panel = _widened(right[0][column], steps[column]), right[1], right[2], bias
+        panel = _widened(right[0][column], steps, column), right[1], right[2], bias
         following = right[0][(column + 1) % columns]
         for row in range(half * rows // 2, (half + 1) * rows // 2):
             corner = ROWS * row, COLUMNS * column
             tile((left[0][row], left[1], left[2]), panel, following, out, corner)
 
 
-@njit(**_FAST)
-def _widened(panel: NDArray[Any], steps: NDArray[uint8]) -> NDArray[int16]:
-    if panel.itemsize == 2:
-        return panel.view(int16)
+@njit(**FAST)
+def _widened(panel: NDArray[Any], all_steps: NDArray[uint8] | None, column: int) -> Any:
+    if all_steps is None:
+        return panel
+    steps = all_steps[column]
     wide = np.empty(panel.shape, int16)
     given, places = panel.ravel(), wide.ravel()
     for first in range(0, len(given), len(steps)):
@@ -67,14 +80,14 @@ def _widened(panel: NDArray[Any], steps: NDArray[uint8]) -> NDArray[int16]:
     return wide
 
 
-@njit(forceinline=True, **_FAST)
+@njit(forceinline=True, **FAST)
 def _activate(row: Floats, width: int, curve: Floats, values: Floats) -> None:
     """x, or with a curve x × sigmoid(x × curve(x²)). Whatever follows `width` multiplies that."""
     if len(curve):
         a, b, c = curve
         for k in range(width):
             square = min(row[k] * row[k], float32(36))
-            values[k] = row[k] / (float32(1) + _exp(-row[k] * (a + square * (b + square * c))))
+            values[k] = row[k] / (float32(1) + exp(-row[k] * (a + square * (b + square * c))))
     else:
         for k in range(width):
             values[k] = row[k]
@@ -83,8 +96,8 @@ def _activate(row: Floats, width: int, curve: Floats, values: Floats) -> None:
         values[k] *= gates[k]
 
 
-@njit(**_FAST)
-def _exp(x: Any) -> Any:
+@njit(**FAST)
+def exp(x: Any) -> Any:
     """In arithmetic alone, which vectorises: a short series for x / 32, squared five times."""
     x = max(min(x, float32(30)), float32(-30)) * float32(1 / 32)
     y = float32(1 / 2) + x * (float32(1 / 6) + x * float32(1 / 24))
@@ -94,7 +107,7 @@ def _exp(x: Any) -> Any:
     return y
 
 
-@njit(forceinline=True, **_FAST)
+@njit(forceinline=True, **FAST)
 def _normalise(values: Floats, norm: Floats, eps: float) -> None:
     """`norm` is a row of gains. LayerNorm has a row of shifts too, and subtracts the mean."""
     width, centred, total, square = norm.shape[1], float32(len(norm) - 1), float32(0), float32(0)
@@ -108,14 +121,45 @@ def _normalise(values: Floats, norm: Floats, eps: float) -> None:
         values[k] = (values[k] - mean) * factor * norm[0, k] + centred * norm[len(norm) - 1, k]
 
 
-@njit(forceinline=True, **_FAST)
+@njit(forceinline=True, **FAST)
+def _spread(values: Floats, smoothing: Floats) -> None:
+    """Smooth them, and take Hadamard's transform across runs of them, which vectorises."""
+    width = len(smoothing)
+    for k in range(width):
+        values[k] *= smoothing[k]
+    run = width // 2
+    for _ in range(int(math.log2(math.gcd(width, MIXED)))):
+        for first in range(0, width, 2 * run):
+            low, high = values[first : first + run], values[first + run : first + 2 * run]
+            for k in range(run):
+                low[k], high[k] = low[k] + high[k], low[k] - high[k]
+        run //= 2
+
+
+@njit(forceinline=True, **FAST)
+def _peak(values: Floats) -> Any:
+    peak, bits = int32(0), values.view(int32)
+    for k in range(len(values)):
+        peak = max(peak, int32(bits[k] & 0x7FFFFFFF))  # a maximum of floats would not vectorise
+    return int32(peak).view(float32)
+
+
+@njit(forceinline=True, **FAST)
+def _round_to_bytes(values: Floats, rounded: NDArray[int8]) -> tuple[Any, Any]:
+    scale, total = float32(_peak(values) / 127 + 1e-30), int32(0)
+    for k in range(len(values)):
+        rounded[k] = number = int32(np.rint(values[k] * (float32(1) / scale)))
+        total = int32(total + number)
+    return scale, int32(OFFSET * total)
+
+
+@njit(forceinline=True, **FAST)
 def _round(values: Floats, rounded: NDArray[int16]) -> tuple[Any, Any]:
     """Returns the scale and the excess."""
-    square, peak, bits = float32(0), int32(0), values.view(int32)
+    square = float32(0)
     for k in range(len(values)):
         square += values[k] * values[k]
-        peak = max(peak, int32(bits[k] & 0x7FFFFFFF))  # a maximum of floats would not vectorise
-    scale = float32(max(np.sqrt(square) / LENGTH, int32(peak).view(float32) / LARGEST) + 1e-30)
+    scale = float32(max(np.sqrt(square) / LENGTH, _peak(values) / LARGEST) + 1e-30)
     for k in range(len(values)):
         rounded[k] = int32(np.rint(values[k] * (float32(1) / scale)))
     excess, second = int32(0), rounded[len(values) // 2 :]

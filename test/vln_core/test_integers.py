@@ -4,13 +4,16 @@ import sys
 
 import pytest
 import torch
+import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
 from helpers import needs_avx2
 from lightvln_node.model.decoder import GatedSiLU
-from vln_core.int16.layers import Int16Linear
+from vln_core.integers.attention import attend
+from vln_core.integers.layers import IntegerLinear
+from vln_core.integers.tile import VNNI
 
 pytestmark = needs_avx2
 SIZES = st.integers(1, 70)
@@ -22,7 +25,11 @@ def layer_of(weight):
     return layer
 
 
-@pytest.mark.parametrize(("bits", "error"), [(16, 2e-4), (8, 1e-2)])
+def in_bits(layer, bits):
+    return IntegerLinear(layer, sizes=torch.ones(layer.in_features) if bits == 8 else None)
+
+
+@pytest.mark.parametrize(("bits", "error"), [(16, 2e-4), (8, 2e-2 if VNNI else 1e-2)])
 @given(SIZES, SIZES, SIZES)
 def test_any_shape_and_any_size_of_token_is_off_by_rounding_alone(
     bits, error, tokens, inputs, outputs
@@ -30,7 +37,7 @@ def test_any_shape_and_any_size_of_token_is_off_by_rounding_alone(
     layer = nn.Linear(inputs, outputs).requires_grad_(False)
     x = torch.randn(2, tokens, inputs) * torch.logspace(-2, 6, tokens)[:, None]
     most = x.norm(dim=-1, keepdim=True) * layer.weight.norm(dim=-1)
-    assert ((Int16Linear(layer, bits=bits)(x) - layer(x)).abs() <= error * most + 1e-7).all()
+    assert ((in_bits(layer, bits)(x) - layer(x)).abs() <= error * most + 1e-7).all()
 
 
 @pytest.mark.parametrize("width", [4, 16, 8704])
@@ -40,7 +47,7 @@ def test_the_largest_possible_products_do_not_overflow(width, bits, error):
     rows = torch.stack([even, -even, torch.randn(width), *torch.eye(width)[[0, width // 2]]])
     rows /= rows.norm(dim=1, keepdim=True)
     torch.testing.assert_close(
-        Int16Linear(layer_of(rows), bits=bits)(rows), rows @ rows.T, atol=error, rtol=0
+        in_bits(layer_of(rows), bits)(rows), rows @ rows.T, atol=error, rtol=0
     )
 
 
@@ -48,7 +55,7 @@ def test_the_largest_possible_products_do_not_overflow(width, bits, error):
 def test_an_activation_before_it_is_torchs(activation):
     x = torch.cat([torch.linspace(-30, 30, 6001), torch.tensor([-1e4, 1e4])])[:, None]
     x = torch.cat([x, torch.full_like(x, -2)], dim=1) if isinstance(activation, GatedSiLU) else x
-    ours = Int16Linear(layer_of(torch.ones(1, 1)), activation)(x)
+    ours = IntegerLinear(layer_of(torch.ones(1, 1)), activation)(x)
     torch.testing.assert_close(ours, activation(x), atol=4e-5, rtol=1e-5)
 
 
@@ -57,13 +64,20 @@ def test_a_norm_before_it_is_torchs(kind):
     norm, x = kind(37, 1e-2).requires_grad_(False), 0.1 * torch.randn(5, 37) + 0.3
     for parameter in norm.parameters():
         parameter.normal_()
-    ours = Int16Linear(layer_of(torch.eye(37)), norm)(x)
+    ours = IntegerLinear(layer_of(torch.eye(37)), norm)(x)
     torch.testing.assert_close(ours, norm(x), atol=3e-4, rtol=0)
+
+
+@given(SIZES, SIZES, st.integers(1, 3), st.booleans())
+def test_attention_is_torchs(tokens, width, sharing, causal):
+    q, (k, v) = 3 * torch.randn(2, 2 * sharing, tokens, width), torch.randn(2, 2, 2, tokens, width)
+    expected = F.scaled_dot_product_attention(q, k, v, is_causal=causal, enable_gqa=True)
+    torch.testing.assert_close(attend(q, k, v, causal), expected, atol=2e-4, rtol=0)
 
 
 def test_a_token_that_is_not_finite_stays_so_and_spoils_no_other():
     x = torch.tensor([[0, 0], [torch.nan, 1], [1, torch.inf], [3, 4]])
-    nothing, *broken, seven = Int16Linear(layer_of(torch.ones(1, 2)))(x)[:, 0]
+    nothing, *broken, seven = IntegerLinear(layer_of(torch.ones(1, 2)))(x)[:, 0]
     assert (nothing, seven) == (0, pytest.approx(7, abs=1e-3))
     assert not any(each.isfinite() for each in broken)
 
@@ -71,9 +85,9 @@ def test_a_token_that_is_not_finite_stays_so_and_spoils_no_other():
 def test_it_leaves_torch_its_number_of_threads():
     code = """
 import numba, torch
-from vln_core.int16.layers import Int16Linear
+from vln_core.integers.layers import IntegerLinear
 torch.set_num_threads(1)
-Int16Linear(torch.nn.Linear(4, 4))(torch.ones(1, 4))
+IntegerLinear(torch.nn.Linear(4, 4))(torch.ones(1, 4))
 assert torch.get_num_threads() == numba.get_num_threads() == 1
 """
     subprocess.run(
