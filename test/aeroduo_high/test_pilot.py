@@ -10,6 +10,7 @@ from aeroduo_high.bearing import stated_yaw
 from aeroduo_high.pilot_llm import MaskDecoder, PilotLLM
 from aeroduo_high.presets import PRESETS, PilotCheckpoint
 from aeroduo_high.sheet import Sheet
+from vln_core import runtime
 from vln_core.errors import InputError
 from vln_core.rasters import Raster
 from vln_core.search_messages import Map
@@ -118,3 +119,13 @@ def test_a_text_with_no_padding_needs_no_mask():
     given = model.see(pixels), torch.tensor([0]), tokens
     masked, plain = (model(*given, valid, hints, offsets).logits for valid in (tokens > 0, None))
     torch.testing.assert_close(masked, plain, atol=1e-4, rtol=0)
+
+
+def test_in_bfloat16_far_tokens_turn_by_the_angles_that_training_used(monkeypatch):
+    monkeypatch.setattr(runtime, "place", lambda *_: (torch.device("cpu"), torch.bfloat16))
+    model, far = PilotCheckpoint("nano").model(), torch.full((3, 1, 1), 1600)
+    turns = model.qwen.language_model.rotary_emb
+    expected = turns(torch.ones(1), far)
+    model.tune("cpu")
+    assert model.qwen.dtype == torch.bfloat16
+    torch.testing.assert_close(turns(torch.ones(1), far), expected)

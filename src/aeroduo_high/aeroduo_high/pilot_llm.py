@@ -99,7 +99,8 @@ class PilotLLM(nn.Module):
     def tune(self, device: str) -> tuple[torch.device, torch.dtype]:
         """For inference. Alike blocks share one compilation, which the first call pays for."""
         chosen, dtype = runtime.place(self, device)
-        self.eval().qwen.to(dtype)
+        for parameter in self.eval().qwen.parameters():  # the rotary frequencies keep float32
+            parameter.data = parameter.data.to(dtype)
         if runtime.is_large(self) and runtime.compiles_for(chosen):
             for block in self.qwen.visual.blocks:
                 block.compile(dynamic=False)
