@@ -73,7 +73,7 @@ class MissionClient:
     def fly(
         self, instruction: str, report: Callable[[Progress], object] = id, permit: int = 0
     ) -> Outcome:
-        """Fly to the end. Ctrl-C cancels the mission before it reaches the caller."""
+        """Fly to the end. Ctrl-C ends the mission before it reaches the caller."""
 
         def feedback(message: Any) -> None:
             report(from_ros(Progress, message.feedback.progress))
@@ -90,7 +90,8 @@ class MissionClient:
             self.wait(lambda: result.done() or not self._servers())
         except KeyboardInterrupt:
             if self.wait(sent.done, ANSWER) and sent.result().accepted:
-                self.wait(sent.result().cancel_goal_async().done, ANSWER)
+                sent.result().cancel_goal_async()
+                self.wait(sent.result().get_result_async().done, ANSWER)
             raise
         if not result.done():
             raise VehicleError("the graph stopped during the mission")
