@@ -38,22 +38,16 @@ class IntegerLinear(nn.Module):
         """
         super().__init__()
         self._inputs, self._outputs = layer.in_features, layer.out_features
-        self._before, self._smoothing, self._steps = (
-            _described(before),
-            np.empty(0, np.float32),
-            None,
-        )
+        self._before, self._steps = _described(before), None
+        self._smoothing: Floats = np.empty(0, np.float32)
         if sizes is not None and VNNI:
             self._smoothing = smoothing(layer, sizes).numpy()
-        self._weight = self._pack(layer.weight, COLUMNS, _described(None), 1 / self._smoothing)
+        weight = self._pack(layer.weight, COLUMNS, _described(None), np.reciprocal(self._smoothing))
         if len(self._smoothing):
-            numbers, scales, excesses = self._weight
-            scales /= math.gcd(self._inputs, kernels.MIXED)  # by which the two rotations stretch
-            self._weight = numbers.view(np.uint8) ^ kernels.OFFSET, scales, 0 * excesses
+            weight = _unsigned(weight, self._inputs)
         elif sizes is not None:  # it would multiply bytes no faster, so only the weights shrink
-            self._weight, self._steps = _in_bytes(self._weight)
-        numbers, *rest = self._weight
-        self._weight = torch.tensor(numbers).numpy(), *rest  # torch aligns to cache lines
+            weight, self._steps = _in_bytes(weight)
+        self._weight = torch.tensor(weight[0]).numpy(), *weight[1:]  # torch aligns to cache lines
         self._bias = np.zeros_like(self._weight[1])
         if layer.bias is not None:
             self._bias[: self._outputs] = layer.bias.detach()
@@ -79,6 +73,12 @@ def _described(before: nn.Module | None) -> Before:
         terms = _CURVES[before.approximate] if isinstance(before, nn.GELU) else _SILU
         curve = np.array(terms, np.float32)
     return curve, norm, 0.0
+
+
+def _unsigned(weight: kernels.Packed, width: int) -> kernels.Packed:
+    numbers, scales, excesses = weight
+    stretch = np.float32(math.gcd(width, kernels.MIXED))  # of the two rotations together
+    return numbers.view(np.uint8) ^ kernels.OFFSET, scales / stretch, 0 * excesses
 
 
 def _in_bytes(weight: kernels.Packed) -> tuple[kernels.Packed, NDArray[np.uint8]]:
