@@ -3,6 +3,7 @@ EXTRAS ?= sim aeroduo
 # For `make colcon`: the wrappers' message packages to build, for a rehearsal without the wrappers.
 INTERFACES ?=
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --no-compile
 CLIENT := .venv/airsim-client
 TIMM := .venv/timm
 # An editable install copies these, so a change to one of them installs again.
@@ -33,10 +34,13 @@ bench-gpu:
 		PYTHONPATH=$$(printf '%s:' src/*/) $(PYTHON) -m vln_tools.cli bench $$name-gpu || exit; \
 	done
 
+# The libraries download while the messages compile. Then pip adds whatever the pins left to it.
 .venv/.installed: $(COPIED)
 	test -d .venv || $(PYTHON) -m venv .venv
 	touch .venv/COLCON_IGNORE
-	$(BIN)/pip install --quiet --no-compile --constraint pins.txt --editable '.[dev]'
+	$(INSTALL) --no-deps --requirement pins.txt & \
+		$(INSTALL) --no-deps --editable .; built=$$?; wait $$! && exit $$built
+	$(INSTALL) --constraint pins.txt 'aerial-vln[dev]'
 	touch $@
 
 # The official client, for the tests. It needs an old msgpack, so it gets a folder of its own.

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,9 +6,12 @@ import pytest
 import torch
 from hypothesis import settings
 
+from vln_core.processes import return_freed_memory, tune_memory
+
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+tune_memory()
 # For the processes that start from here, xdist's included: idle threads would spin.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
@@ -42,6 +46,14 @@ def official_client():
 @pytest.fixture(scope="session")
 def timm():
     return folder_named_by("VLN_TIMM", "timm 0.9.10, as `make test` does")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_collections():
+    """Going through every imported library would stall a mock aircraft's thread for a second."""
+    gc.collect()
+    gc.freeze()
+    return_freed_memory()
 
 
 @pytest.fixture(autouse=True)
