@@ -65,9 +65,10 @@ def use_integers(part: nn.Module, prefix: str = "", sizes: Mapping[str, Tensor] 
     """For all of its linear layers. Those whose inputs' `sizes` are given take eight bits."""
     from vln_core.integers.attention import attend  # numba takes 0.3 s to import
     from vln_core.integers.layers import IntegerLinear
+    from vln_core.integers.tile import VNNI
 
     for path, parent in part.named_modules(prefix=prefix):
-        if isinstance(parent, Block | Layer):
+        if VNNI and isinstance(parent, Block | Layer):
             parent.attend = attend
         for name, layer in list(parent.named_children()):
             if isinstance(layer, nn.Linear):

@@ -54,12 +54,12 @@ def pack(
 
 
 @njit(cache=True, parallel=True, **FAST)
-def multiply(left: Packed, right: Packed, steps: Any, bias: Floats, out: Floats) -> None:
+def multiply(left: Packed, right: Packed, steps: NDArray[uint8], bias: Floats, out: Floats) -> None:
     """left × rightᵀ + bias, padded to whole tiles. Any `steps` widen the right's bytes."""
     rows, columns = len(left[0]), len(right[0])
     for task in prange(2 * columns):  # a core keeps to the half that is in its cache already
         half, column = divmod(np.int64(task), columns)
-        panel = _widened(right[0][column], steps, column), right[1], right[2], bias
+        panel = _widened(right[0][column], steps[column]), right[1], right[2], bias
         following = right[0][(column + 1) % columns]
         for row in range(half * rows // 2, (half + 1) * rows // 2):
             corner = ROWS * row, COLUMNS * column
@@ -67,10 +67,9 @@ def multiply(left: Packed, right: Packed, steps: Any, bias: Floats, out: Floats)
 
 
 @njit(**FAST)
-def _widened(panel: NDArray[Any], all_steps: NDArray[uint8] | None, column: int) -> Any:
-    if all_steps is None:
-        return panel
-    steps = all_steps[column]
+def _widened(panel: NDArray[Any], steps: NDArray[uint8]) -> NDArray[int16]:
+    if not len(steps):
+        return panel.view(int16)
     wide = np.empty(panel.shape, int16)
     given, places = panel.ravel(), wide.ravel()
     for first in range(0, len(given), len(steps)):
@@ -127,13 +126,14 @@ def _spread(values: Floats, smoothing: Floats) -> None:
     width = len(smoothing)
     for k in range(width):
         values[k] *= smoothing[k]
-    run = width // 2
-    for _ in range(int(math.log2(math.gcd(width, MIXED)))):
-        for first in range(0, width, 2 * run):
-            low, high = values[first : first + run], values[first + run : first + 2 * run]
+    whole = width
+    while whole % 2 == 0 and whole * MIXED > width:
+        run = whole // 2
+        for first in range(0, width, whole):
+            low, high = values[first : first + run], values[first + run : first + whole]
             for k in range(run):
                 low[k], high[k] = low[k] + high[k], low[k] - high[k]
-        run //= 2
+        whole = run
 
 
 @njit(forceinline=True, **FAST)

@@ -38,11 +38,12 @@ class IntegerLinear(nn.Module):
         """
         super().__init__()
         self._inputs, self._outputs = layer.in_features, layer.out_features
-        self._before, self._steps = _described(before), None
+        self._before = _described(before)
         self._smoothing: Floats = np.empty(0, np.float32)
         if sizes is not None and VNNI:
             self._smoothing = smoothing(layer, sizes).numpy()
         weight = self._pack(layer.weight, COLUMNS, _described(None), np.reciprocal(self._smoothing))
+        self._steps = np.empty((len(weight[0]), 0), np.uint8)
         if len(self._smoothing):
             weight = _unsigned(weight, self._inputs)
         elif sizes is not None:  # it would multiply bytes no faster, so only the weights shrink

@@ -28,6 +28,7 @@ def tile(_typing: Any, left: Any, right: Any, following: Any, out: Any, corner: 
     """Fill `out` from that row and column, and fetch some of the `following` panel from memory.
 
     Each factor is a panel, with all rows' scales and excesses. The right one has a bias too.
+    Both hold bytes if `following` is unsigned.
     """
     return types.void(left, right, following, out, corner), _emit
 
@@ -38,7 +39,7 @@ def _emit(context: Any, code: Any, signature: Any, arguments: Any) -> None:
     arrays = _arrays(context, code, kinds, (*given, *arguments[2:4]))
     left, left_scales, left_excesses, right, scales, excesses, bias, following, out = arrays
     row, column = cgutils.unpack_tuple(code, arguments[4])
-    in_bytes = kinds[3].dtype == types.uint8
+    in_bytes = kinds[-2].dtype == types.uint8
     for (r, c), total in _sums(code, left, right, following, row, in_bytes).items():
         total = code.sub(code.load(total), _repeated(code, _INTS, left_excesses, row, r))
         total = code.sitofp(code.sub(total, _vector(code, _INTS, excesses, column, c)), _FLOATS)
@@ -58,13 +59,11 @@ def _sums(code: Any, left: Any, right: Any, following: Any, first: Any, in_bytes
         wanted = _place(code, _BYTE, following, code.mul(code.add(ahead, loop.index), step), 0)
         _call(code, "prefetch.p0", ir.VoidType(), wanted, *_DATA_TO_READ_INTO_L2)
         # a and b run through the first half of each row, and c and d through the second.
-        places, unit = (loop.index, code.add(loop.index, count)), 4 if in_bytes else 2
-        lefts, rights = (
-            [code.mul(k, _INDEX(n)) for k in places] for n in (2 * ROWS, unit * COLUMNS)
-        )
+        pairs = loop.index, code.add(loop.index, count)
+        lefts, rights = ([code.mul(k, _INDEX(2 * n)) for k in pairs] for n in (ROWS, COLUMNS))
         for (row, column), total in sums.items():
             a, c = (_repeated(code, _INTS, left, k, 2 * row) for k in lefts)
-            b, d = (_vector(code, _INTS, right, k, unit * column) for k in rights)
+            b, d = (_vector(code, _INTS, right, k, 2 * column) for k in rights)
             if in_bytes:
                 more = _call(code, "x86.avx512.vpdpbusd.512", _INTS, code.load(total), b, a)
             else:
