@@ -46,12 +46,13 @@ class Launcher:
     def stop(self) -> None:
         for _node, process in self.processes:
             process.terminate()  # a frozen one is killed below: woken, it might still command
-        deadline = time.monotonic() + GRACE
-        for _node, process in self.processes:
-            with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-                process.wait(max(0, deadline - time.monotonic()))
-            process.kill()
-            process.wait()
+        for last in False, True:  # the recorder can close its bag only after the others' last words
+            deadline = time.monotonic() + GRACE
+            for process in (each for n, each in self.processes if (n.name == "recorder") == last):
+                with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+                    process.wait(max(0, deadline - time.monotonic()))
+                process.kill()
+                process.wait()
 
     def running(self) -> bool:
         """False once the graph has finished its work. Raises `NodeError` if a node has failed."""
