@@ -31,6 +31,7 @@ class Judge:
         self.allowed = False  # the operator has let it fly
         self.reaction: float | None = None  # to the fault, if it was moving then
         self._speed, self._demand, self._since = 0.0, Demand(), math.inf
+        self._ticked = -math.inf
 
     def expect(self, demand: Demand) -> None:
         now = self._stand_in.clock()
@@ -54,8 +55,10 @@ class Judge:
             self._since = min(self._since, now) if speed > UNDER_WAY else self._since
             # Slowing down for a corner is not braking, so what it is trying to do counts too.
             braking = speed < STILL or (speed < self._speed and not any(drone.command.velocity))
-            found["late braking"] = not braking and now > self._since + DEADLINE
+            # A stand-in that has stalled shows what it was doing when this tick was due.
+            due = self._ticked + 1 / stand_in.rate
+            found["late braking"] = not braking and due > self._since + DEADLINE
             if braking and self._moving and self.reaction is None:
                 self.reaction = now - self._onset
-        self._speed = speed
+        self._speed, self._ticked = speed, stand_in.before(now).time
         self.violations |= {name for name, broken in found.items() if broken}
