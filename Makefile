@@ -13,14 +13,15 @@ COPIED := pyproject.toml pins.txt $(shell find packaging interfaces launch confi
 # Only what is imported gets compiled. Without that cache, each node would take seconds to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint colcon bench-gpu
+.PHONY: demo test test-all lint colcon bench-gpu
 
 demo: .venv/.installed
 	$(BIN)/vln demo
 
-test: .venv/.installed $(CLIENT) $(TIMM)
+test: CHOSEN := -m 'not long'
+test test-all: .venv/.installed $(CLIENT) $(TIMM)
 	VLN_AIRSIM_CLIENT=$(abspath $(CLIENT)) VLN_TIMM=$(abspath $(TIMM)) \
-		$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+		$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(CHOSEN)
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ from vln_sim.vehicle import SimVehicle
 from vln_tools.private_graph import private_graph
 
 
+@pytest.mark.long
 def test_small_trains_and_runs_in_predict_and_in_the_policy_node(samples, photos):
     write_episodes(Path("short.json"), [route(town(0), 3)])
     stages = [{"name": name, "steps": 1, "batch": 2} for name in ("base", "stage2")]

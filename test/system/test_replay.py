@@ -216,6 +216,7 @@ def test_what_is_no_bag_is_named(name):
     assert name in error_of(vln("replay", name))
 
 
+@pytest.mark.long
 def test_ten_times_the_flights_replay_in_the_same_memory(pair, routes):
     def peak(bag):
         tracemalloc.start()
@@ -382,6 +383,7 @@ def test_live_nodes_that_would_have_flown_on_are_not_given_the_recorded_ending(p
     assert "cancelled after 30 steps" in done.stderr  # by the player, or by the next mission
 
 
+@pytest.mark.long
 def test_a_search_plays_into_live_nodes_too(searched):
     file = "launch", "vln_tools", "replay.launch.py"
     done = vln(

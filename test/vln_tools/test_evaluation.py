@@ -26,8 +26,8 @@ def unseen(tmp_path_factory):
     [
         ("", 0.9, 1),
         ("--agent expert", 0.98, 1),
-        ("--control blind", 0, 0.2),
-        ("--control swapped", 0, 0.2),
+        pytest.param("--control blind", 0, 0.2, marks=pytest.mark.long),
+        pytest.param("--control swapped", 0, 0.2, marks=pytest.mark.long),
         ("--agent random", 0, 0.2),
         ("--agent forward", 0, 0.2),
         ("--agent stop", 0, 0),
@@ -46,6 +46,7 @@ def test_success_in_unseen_towns(unseen, options, least, most):
         assert result["summary"]["endings"].get("stopped", 0) <= count / 4
 
 
+@pytest.mark.long
 def test_instructions_in_other_words_lose_little():
     wording = Path(__file__).parents[2] / "config/benchmark/reworded.csv"
     towns = "--towns", "1000000-1000009", "--count", 100
@@ -67,8 +68,10 @@ def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
     assert "--force" in error_of(vln(*command, "--agent", "stop"))
     assert Path("out/flights.jsonl").read_text() == written
     assert vln_here(*command, "--agent", "stop", "--force")["summary"]["immediate_stops"] == 3
+    assert vln_json(*command[:4], "--agent", "expert", "--jobs", 2)["flights"] == result["flights"]
 
 
+@pytest.mark.long
 def test_aeroduo_beats_its_baseline_and_its_control_with_any_number_of_jobs():
     vln_here("episodes", "search", "--towns", "1000000-1000003", "--count", 14, "--out", "s.json")
 

@@ -178,6 +178,7 @@ def test_an_epoch_shows_each_step_once_across_processes(tmp_path, memory):
     assert len(seen) == len(set(seen)) == library.starts[-1]
 
 
+@pytest.mark.long
 def test_two_processes_killed_and_resumed_give_the_weights_of_one(
     paper_recipe, paper_run, tmp_path
 ):
@@ -260,6 +261,7 @@ def test_the_leg_loss_is_zero_only_for_even_attention_on_the_landmarks_words():
     assert leg_loss(torch.zeros(1, 4), words) == pytest.approx(math.log(2))
 
 
+@pytest.mark.long
 def test_grounding_and_dagger_learn_and_resume_exactly(tmp_path):
     fast = {"rate": 5e-3, "muon": True, "losses": Losses(leg=0.5, mask=10, target=1)}
     recipe = Recipe(
