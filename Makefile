@@ -36,9 +36,11 @@ bench-gpu:
 	done
 
 # The libraries download while the messages compile. Then pip adds whatever the pins left to it.
+# The pip that comes with Python takes eight times as long to resolve the ROS wheels.
 .venv/.installed: $(COPIED)
 	test -d .venv || $(PYTHON) -m venv .venv
 	touch .venv/COLCON_IGNORE
+	$(INSTALL) --upgrade --constraint pins.txt pip
 	$(INSTALL) --no-deps --requirement pins.txt & \
 		$(INSTALL) --no-deps --editable .; built=$$?; wait $$! && exit $$built
 	$(INSTALL) --constraint pins.txt 'aerial-vln[dev]'
