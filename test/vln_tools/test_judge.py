@@ -6,6 +6,7 @@ import pytest
 from helpers import walls
 from vln_core.bus import LocalBus
 from vln_core.frames import Pose
+from vln_core.local import Clock
 from vln_core.mission import Hold, Velocity
 from vln_sim.multirotor import SimMultirotor
 from vln_sim.stand_ins.stand_in import StandIn
@@ -29,18 +30,15 @@ class Ordered(StandIn):
     [(0.45, 0, False), (0.51, 0, True), (0.38, 0.3, False), (0.75, 0.3, True)],
 )
 def test_a_late_order_is_a_violation_and_a_stalled_stand_in_is_not(order, stall, late):
-    def clock():
-        return now
-
-    now = -1.005
+    clock = Clock(-1.005)
     drone = SimMultirotor(walls(), Pose(0, 0, 50, 0), clock)
     stand_in = Ordered(drone, Link(), LocalBus(), clock, 0)
     stand_in.order, judge = order, Judge(stand_in, Limits())
     judge.allowed = True
     for tick in range(-50, 50):
-        now += 1 / stand_in.rate
+        clock.now += 1 / stand_in.rate
         stand_in.tick()
-        now += stall * (tick == 16)  # as when drawing a picture takes long
+        clock.now += stall * (tick == 16)  # as when drawing a picture takes long
         judge.watch()
         if tick == -1:
             judge.expect(Demand(1.0))
