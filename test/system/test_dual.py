@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 
 import pytest
-from rclpy.serialization import serialize_message
 
 from aeroduo.graph import Dual
 from vln_core import metrics, protocols
@@ -14,7 +13,7 @@ from vln_core.mission import Ending, Engage, Hold, Release
 from vln_core.safety_messages import Setpoint
 from vln_core.search_messages import Request, Waypoints
 from vln_msgs import msg
-from vln_ros.encode import to_ros
+from vln_ros.convert import encode
 from vln_sim.searches import searches
 from vln_sim.town import FIRST_UNSEEN
 from vln_tools.evaluate import search
@@ -93,9 +92,7 @@ def test_only_coordinates_cross_between_the_drones_and_slowly():
     sizes, orders = [], []
     with private_graph(Dual(time_limit=10)) as client:
         for kind in Request, Waypoints:
-            client.listen(
-                kind, lambda message: sizes.append(len(serialize_message(to_ros(message))))
-            )
+            client.listen(kind, lambda message: sizes.append(len(encode(message))))
         client.listen(Setpoint, lambda _: orders.append(time.monotonic()), "low")
         outcome = client.fly(EPISODES[0].instruction)
 
@@ -119,4 +116,4 @@ def test_only_coordinates_cross_between_the_drones_and_slowly():
     assert orders
     assert 0 < sum(sizes) / outcome.seconds < 2000
     longest = Waypoints(1, 1, [(0, 0, 0)] * 32)  # even if every request had to be answered again
-    assert 2 * (len(serialize_message(to_ros(longest))) + min(sizes)) < 2000
+    assert 2 * (len(encode(longest)) + min(sizes)) < 2000

@@ -39,7 +39,7 @@ from vln_core.frames import matrix_of
 from vln_core.messages import Frame, Proposal
 from vln_core.resources import share
 from vln_ros.bags.recording import Recording
-from vln_ros.bus import interface
+from vln_ros.classes import interface
 from vln_ros.client import MissionClient
 from vln_ros.names import MANIFESTS
 from vln_sim.routes import route

@@ -1,6 +1,10 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
-from rclpy.serialization import deserialize_message, serialize_message
+from hypothesis import given
+from hypothesis import strategies as st
+from rclpy.serialization import serialize_message
 
 from vln_core import messages as m
 from vln_core import safety_messages as f
@@ -10,15 +14,18 @@ from vln_core.frames import Pose
 from vln_core.mission import Ending, Engage, Hold, Land, MoveTo, Release, TakeOff, Velocity
 from vln_core.policy import Decision
 from vln_core.rasters import Raster
-from vln_ros.decode import from_ros
-from vln_ros.encode import ros_type, to_ros
+from vln_core.view import Shot
+from vln_ros.classes import from_ros, to_ros
+from vln_ros.convert import decode, encode
 
 POSE = Pose(1 / 3, -2.0, 3.0, 0.1)
 
 
 def over_the_wire(message):
-    kind = type(message)
-    return from_ros(kind, deserialize_message(serialize_message(to_ros(message)), ros_type(kind)))
+    """By way of rclpy, which reads what we write and writes what we read."""
+    theirs = to_ros(message)
+    assert len(encode(message)) == len(serialize_message(theirs))
+    return from_ros(type(message), theirs)
 
 
 @pytest.mark.parametrize(
@@ -71,3 +78,54 @@ def test_viewers_get_a_standard_grid_and_path():
     assert (grid.info.origin.position.x, grid.info.origin.position.y) == (5, -7)
     path = to_ros(s.Plan(1, [(1, 2, 6), (3, 4, 6)]))
     assert (path.header.frame_id, path.poses[1].pose.position.y) == ("map", 4)
+
+
+texts = st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=9)
+numbers = st.floats(allow_nan=False)
+
+
+@given(texts, st.lists(st.integers(-5, 9), max_size=5), st.lists(st.tuples(*[numbers] * 3)))
+def test_fields_stay_aligned_after_texts_and_lists_of_any_length(detail, actions, path):
+    outcome = m.Outcome(2**63, Ending.LOST, detail, actions, path, 7, 0.1)
+    theirs = to_ros(outcome)
+    assert (theirs.detail, list(theirs.actions), theirs.seconds) == (detail, actions, 0.1)
+    assert [(point.x, point.y, point.z) for point in theirs.path] == path
+    assert over_the_wire(outcome) == outcome
+
+
+@pytest.mark.parametrize("count", [0, 5])
+@pytest.mark.parametrize("depth", [None, np.float32([[1, np.inf, 3]])])
+def test_arrays_arrive_whole_and_writable(count, depth):
+    points = np.arange(3 * count, dtype=np.float32).reshape(3, count).T
+    sectors = [f.Sector(0.1, 0.2, 0.3, 0.4, 0.5)] * count
+    obstacles = over_the_wire(f.Obstacles(1, 2.5, points, sectors))
+    assert obstacles.sectors == sectors and to_ros(obstacles).points.width == count
+    assert [each.lowest for each in to_ros(obstacles).sectors] == [0.3] * count
+    np.testing.assert_array_equal(obstacles.points, points, strict=True)
+    pixels = np.arange(9, dtype=np.uint8).reshape(1, 3, 3)
+    shot = Shot(pixels, (1, 2, 3), np.arange(9.0).reshape(3, 3).T, 90, depth)
+    arrived = over_the_wire(m.Photo(1, 2, shot)).shot
+    np.testing.assert_equal(arrived, shot)
+    assert arrived.image.flags.writeable and obstacles.points.flags.writeable
+
+
+def test_more_waypoints_than_the_link_allows_are_not_sent():
+    with pytest.raises(ValueError, match="only 32"):
+        encode(s.Waypoints(1, 1, [(0, 0, 0)] * 33))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        m.Proposal(1, 1, Decision(LEFT, [0.25, 0.75], [1.0], [0.5]), MoveTo(POSE), 0.5),
+        m.Frame(1, 0, POSE, np.ones((2, 2, 3), np.uint8)),
+        m.Outcome(1, Ending.STOPPED, "why", [9, 0], [(0.1, 0.2, 0.3)], 2),
+    ],
+)
+def test_damaged_bytes_raise_only_a_value_error(message):
+    data = encode(message)
+    for at in range(len(data)):
+        with pytest.raises(ValueError):
+            decode(type(message), data[:at])
+        with suppress(ValueError):
+            decode(type(message), data[:at] + b"\xff" + data[at + 1 :])

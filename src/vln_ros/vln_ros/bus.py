@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 import rclpy
@@ -11,7 +10,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from vln_core.bus import Fields, Make
-from vln_core.errors import InputError
+from vln_ros.classes import interface
 from vln_ros.contexts import private_node
 
 LAST_WORD = 1.0  # seconds to wait, on closing, for a request such as a release to be answered
@@ -89,17 +88,6 @@ class RosBus:
             self._executor.spin_once(timeout_sec=0.02)
         self.node.destroy_node()
         rclpy.try_shutdown(context=self.node.context)
-
-
-def interface(name: str) -> Any:
-    package, folder, kind = name.split("/")
-    try:
-        return getattr(import_module(f"{package}.{folder}"), kind)
-    except ModuleNotFoundError:
-        raise InputError(
-            f"the ROS package {package} is not installed; source the wrapper's workspace, "
-            f"or for a rehearsal run `make colcon INTERFACES={package}`"
-        ) from None
 
 
 def _qos(depth: int, reliable: bool) -> QoSProfile:

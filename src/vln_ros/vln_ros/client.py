@@ -16,10 +16,10 @@ from vln_core.graph import NAMESPACE
 from vln_core.messages import Message, Outcome, Progress
 from vln_core.safety_messages import Operate
 from vln_msgs.action import Navigate
+from vln_ros.classes import from_ros, ros_type
 from vln_ros.contexts import private_node
-from vln_ros.decode import from_ros
+from vln_ros.convert import decode
 from vln_ros.domains import discovery, simulation_domain
-from vln_ros.encode import ros_type
 from vln_ros.names import NAVIGATE, topic
 from vln_ros.operator import tell_from
 from vln_ros.qos import qos
@@ -57,8 +57,9 @@ class MissionClient:
         self.node.create_subscription(
             ros_type(kind),
             topic(kind, drone),
-            lambda message: receive(from_ros(kind, message)),
+            lambda data: receive(decode(kind, data)),
             qos(kind),
+            raw=True,
         )
 
     def connect(self, seconds: float) -> None:
@@ -95,8 +96,7 @@ class MissionClient:
             raise
         if not result.done():
             raise VehicleError("the graph stopped during the mission")
-        outcome: Outcome = from_ros(Outcome, result.result().result.outcome)
-        return outcome
+        return from_ros(Outcome, result.result().result.outcome)
 
     def enable(self, instruction: str, take_off: bool = False) -> int:
         """Let an aircraft fly this mission, once, within ten seconds. Gives `fly` its permit."""

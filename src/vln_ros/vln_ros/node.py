@@ -18,7 +18,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import SubscriptionEventCallbacks
 from std_msgs.msg import String
@@ -30,9 +30,9 @@ from vln_core.messages import Message
 from vln_core.processes import die_with_parent, tune_memory
 from vln_core.provenance import machine
 from vln_core.safety_messages import Operate, Pulse
+from vln_ros.classes import ros_type
 from vln_ros.commands import flattened
-from vln_ros.decode import from_ros
-from vln_ros.encode import ros_type, to_ros, type_name
+from vln_ros.convert import decode, encode, layout, type_of
 from vln_ros.health import Health
 from vln_ros.journal import Entry, Journal
 from vln_ros.names import BAG_VERSION, DIAGNOSTICS, MANIFESTS, READY, stored, topic
@@ -71,7 +71,7 @@ class GraphNode:
         self.health = Health(self.path)
         self.journal = Journal(str(self._given.get("journal", "")), self.path)
         self._root = self.ros.get_namespace().removesuffix(self.drone).rstrip("/")
-        self._publishers: dict[tuple[type[Message], str], Publisher] = {}
+        self._outlets: dict[tuple[type[Message], str], tuple[Publisher, str, str]] = {}
         if self.graph:
             die_with_parent()
 
@@ -93,33 +93,34 @@ class GraphNode:
 
     def advertise(self, kind: type[Message], drone: str) -> None:
         name = f"{self._root}/{topic(kind, drone)}"
-        self._publishers[kind, drone] = self.ros.create_publisher(
+        publisher = self.ros.create_publisher(
             ros_type(kind), name, qos(kind), event_callbacks=PublisherEventCallbacks(**_NO_EVENTS)
         )
+        self._outlets[kind, drone] = publisher, stored(kind, drone), type_of(kind)
+        layout(type_of(kind))  # its files are read now, and not in flight
 
     def send(self, message: Message, drone: str) -> Entry:
         """Publish it, and give it as a journal keeps it."""
-        kind, converted = type(message), to_ros(message)
-        if getattr(converted, "mission", None) == 0:
-            converted.mission = self.graph * MISSIONS
-        self._publishers[kind, drone].publish(data := serialize_message(converted))
-        return stored(kind, drone), type_name(type(converted)), data
+        publisher, name, kind = self._outlets[type(message), drone]
+        publisher.publish(data := encode(message, idle=self.graph * MISSIONS))
+        return name, kind, data
 
     def publish(self, message: Message, drone: str) -> None:
         self.journal.note(self.send(message, drone))
 
     def receive(self, kind: type[M], drone: str, hear: Callable[[M, Entry], None]) -> None:
-        ros, name = ros_type(kind), stored(kind, drone)
+        names = stored(kind, drone), type_of(kind)
+        layout(type_of(kind))
 
         def convert(data: bytes) -> None:
-            message = deserialize_message(data, ros)
+            message = decode(kind, data)
             if kind is Operate or message.mission // MISSIONS == self.graph:
-                hear(from_ros(kind, message), (name, type_name(ros), data))
+                hear(message, (*names, data))
 
         live = f"{self._root}/{topic(kind, drone)}"
         events = SubscriptionEventCallbacks(**_NO_EVENTS)
         self.ros.create_subscription(
-            ros, live, convert, qos(kind), raw=True, event_callbacks=events
+            ros_type(kind), live, convert, qos(kind), raw=True, event_callbacks=events
         )
 
     def subscribe(self, kind: type[M], drone: str, hear: Callable[[M], None]) -> None:
@@ -153,7 +154,7 @@ class GraphNode:
             array = DiagnosticArray(status=[self.health.status()])
             array.header.stamp = self.ros.get_clock().now().to_msg()
             diagnostics.publish(data := serialize_message(array))
-            self.journal.note((f"/{DIAGNOSTICS}", type_name(DiagnosticArray), data))
+            self.journal.note((f"/{DIAGNOSTICS}", "diagnostic_msgs/msg/DiagnosticArray", data))
 
         self.ros.create_timer(HEALTH_PERIOD, report, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.executor = SingleThreadedExecutor()
@@ -193,7 +194,7 @@ def manifest(node: str, **facts: Any) -> Entry:
         "machine": machine(),
         "folder": os.getcwd(),
     } | facts
-    return MANIFESTS, type_name(String), serialize_message(String(data=json.dumps(facts)))
+    return MANIFESTS, "std_msgs/msg/String", serialize_message(String(data=json.dumps(facts)))
 
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:

@@ -14,10 +14,9 @@ from rclpy.node import Node
 
 from vln_core.errors import InputError, VehicleError
 from vln_core.safety_messages import Operate, Status
+from vln_ros.classes import from_ros, ros_type, to_ros
 from vln_ros.contexts import private_node
-from vln_ros.decode import from_ros
 from vln_ros.domains import discovery
-from vln_ros.encode import ros_type, to_ros
 from vln_ros.qos import qos
 
 DISCOVERY = 1.5  # seconds with no new topic, after which every supervisor has been found

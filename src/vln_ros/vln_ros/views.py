@@ -3,24 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Quaternion, TransformStamped, Vector3
-from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CameraInfo
-from std_msgs.msg import ColorRGBA, Header
-from tf2_msgs.msg import TFMessage
-from visualization_msgs.msg import Marker, MarkerArray
+from visualization_msgs.msg import Marker
 
-from vln_core import frames
-from vln_core.frames import Matrix, Pose, rotation_of
+from vln_core.frames import Matrix, Point, Pose, rotation_of
 from vln_core.messages import Cloud, Frame, Message, Motion, Photo, Progress, Start, State
 from vln_core.safety_messages import Status
 from vln_core.search_messages import Detection, Goal
 from vln_core.view import Shot
-from vln_ros.encode import cloud_to_ros, image_to_ros, path_to_ros
+from vln_ros.cdr import Fields
+from vln_ros.convert import UPRIGHT, cloud_fields, image_fields, layout, path_fields
+from vln_ros.journal import Entry
 from vln_ros.names import WORLD
 from vln_ros.settings import RecorderSettings
 
@@ -28,24 +22,29 @@ SHOWN = Start, State, Frame, Motion, Photo, Cloud, Progress, Status, Goal, Detec
 OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # its right, down and forward
 POSE_PERIOD, PATH_PERIOD = 0.09, 1.0
 PATH_POINTS, CLOUD_POINTS = 200, 30_000  # at most
-Shown = Iterator[tuple[str, Any]]  # by topic
+_TYPES = {
+    "camera_info": "sensor_msgs/msg/CameraInfo",
+    "cloud": "sensor_msgs/msg/PointCloud2",
+    "image": "sensor_msgs/msg/Image",
+    "markers": "visualization_msgs/msg/MarkerArray",
+    "odometry": "nav_msgs/msg/Odometry",
+    "path": "nav_msgs/msg/Path",
+    "tf": "tf2_msgs/msg/TFMessage",
+}
 
 
 class Views:
     def __init__(self, settings: RecorderSettings) -> None:
         self._settings = settings
-        self._tracks: dict[str, list[frames.Point]] = defaultdict(list)
+        self._tracks: dict[str, list[Point]] = defaultdict(list)
         self._due: dict[tuple[str, float], float] = defaultdict(float)
 
-    def show(self, time: int, drone: str, message: Message) -> Shown:
+    def show(self, time: int, drone: str, message: Message) -> Iterator[Entry]:
         self._prefix, self._seconds = f"{drone}/" * bool(drone), time / 1e9
-        self._stamp, track = (
-            Time(sec=time // 10**9, nanosec=time % 10**9),
-            self._tracks[self._prefix],
-        )
+        self._stamp = {"sec": time // 10**9, "nanosec": time % 10**9}
         match message:
             case Start():
-                track.clear()
+                self._tracks[self._prefix].clear()
                 yield self._fence()
             case State(pose=pose) if self._settings.teleports:
                 yield from self._place(pose, (0.0, 0.0, 0.0), at_once=True)
@@ -58,92 +57,85 @@ class Views:
             case Photo():
                 yield from self._camera(message.shot)
             case Cloud() if len(message.points) <= CLOUD_POINTS:
-                cloud = cloud_to_ros(message.points)
-                cloud.header = self._header()
-                yield f"{self._prefix}view/cloud", cloud
+                yield self._view("cloud", cloud_fields(message.points) | self._header())
             case Goal() | Detection():
                 colour = (1.0, 0.3, 0.85) if isinstance(message, Goal) else (1.0, 0.35, 0.0)
-                yield self._marker(
-                    type(message).__name__.lower(), Marker.SPHERE, colour, message.position
-                )
+                name = type(message).__name__.lower()
+                yield self._marker(name, Marker.SPHERE, colour, message.position)
             case Progress() | Status():
                 text = str(message) if isinstance(message, Status) else message.action
                 above = (0.0, 0.0, 4.0 if isinstance(message, Status) else 7.0)
-                yield self._marker(
-                    type(message).__name__.lower(), Marker.TEXT_VIEW_FACING, (1, 1, 1), above, text
-                )
+                name = type(message).__name__.lower()
+                yield self._marker(name, Marker.TEXT_VIEW_FACING, (1, 1, 1), above, text)
 
     def _is_due(self, period: float) -> bool:
         if due := self._seconds >= self._due[self._prefix, period]:
             self._due[self._prefix, period] = self._seconds + period
         return due
 
-    def _header(self, frame: str = "") -> Any:
-        return Header(stamp=self._stamp, frame_id=self._prefix + frame if frame else WORLD)
+    def _view(self, name: str, fields: Fields) -> Entry:
+        topic = "/tf" if name == "tf" else f"/{self._prefix}view/{name}"
+        return topic, _TYPES[name], layout(_TYPES[name]).encode(fields)
 
-    def _place(self, pose: Pose, velocity: frames.Point, at_once: bool = False) -> Shown:
-        odometry = Odometry(header=self._header(), child_frame_id=f"{self._prefix}base_link")
+    def _header(self, frame: str = "") -> Fields:
+        frame = self._prefix + frame if frame else WORLD
+        return {"header": {"stamp": self._stamp, "frame_id": frame}}
+
+    def _of_child(self, frame: str) -> Fields:
+        return self._header() | {"child_frame_id": self._prefix + frame}
+
+    def _place(self, pose: Pose, velocity: Point, at_once: bool = False) -> Iterator[Entry]:
         body, track = rotation_of(pose.yaw), self._tracks[self._prefix]
-        odometry.pose.pose.position = _xyz(Point, pose.position)
-        odometry.pose.pose.orientation = _quaternion(body)
-        odometry.twist.twist.linear = _xyz(Vector3, body.T @ velocity)
+        odometry = {
+            "pose": {"pose": {"position": pose.position, "orientation": _quaternion(body)}},
+            "twist": {"twist": {"linear": body.T @ velocity}},
+        }
         yield self._transform("base_link", pose.position, body)
-        yield f"{self._prefix}view/odometry", odometry
+        yield self._view("odometry", odometry | self._of_child("base_link"))
         if at_once or self._is_due(PATH_PERIOD):
             track.append(pose.position)
             if len(track) > PATH_POINTS:
                 del track[1:-1:2]
-            path = path_to_ros(track)
-            path.header = self._header()
-            yield f"{self._prefix}view/path", path
+            yield self._view("path", path_fields(track) | self._header())
 
-    def _camera(self, shot: Shot) -> Shown:
-        image, (height, width), f = image_to_ros(shot.image), shot.image.shape[:2], shot.focal
-        x, y, image.header = (width - 1) / 2, (height - 1) / 2, self._header("camera_optical")
-        info = CameraInfo(
-            header=image.header, width=width, height=height, distortion_model="plumb_bob",
-            d=[0.0] * 5, k=[f, 0.0, x, 0.0, f, y, 0.0, 0.0, 1.0], r=np.eye(3).ravel(),
-            p=[f, 0.0, x, 0.0, 0.0, f, y, 0.0, 0.0, 0.0, 1.0, 0.0],
-        )  # fmt: skip
+    def _camera(self, shot: Shot) -> Iterator[Entry]:
+        (height, width), f = shot.image.shape[:2], shot.focal
+        x, y, header = (width - 1) / 2, (height - 1) / 2, self._header("camera_optical")
+        info = {
+            "width": width, "height": height, "distortion_model": "plumb_bob", "d": [0] * 5,
+            "k": [f, 0, x, 0, f, y, 0, 0, 1], "r": np.eye(3).ravel(),
+            "p": [f, 0, x, 0, 0, f, y, 0, 0, 0, 1, 0],
+        }  # fmt: skip
         yield self._transform("camera_optical", shot.position, shot.rotation @ OPTICAL)
-        yield f"{self._prefix}view/camera_info", info
-        yield f"{self._prefix}view/image", image
+        yield self._view("camera_info", info | header)
+        yield self._view("image", image_fields(shot.image) | header)
 
-    def _transform(self, child: str, position: frames.Point, rotation: Matrix) -> tuple[str, Any]:
-        each = TransformStamped(header=self._header(), child_frame_id=self._prefix + child)
-        each.transform.translation, each.transform.rotation = (
-            _xyz(Vector3, position),
-            _quaternion(rotation),
-        )
-        return "tf", TFMessage(transforms=[each])
+    def _transform(self, child: str, position: Point, rotation: Matrix) -> Entry:
+        transform = {"translation": position, "rotation": _quaternion(rotation)}
+        return self._view("tf", {"transforms": [{"transform": transform} | self._of_child(child)]})
 
-    def _fence(self) -> tuple[str, Any]:
-        topic, markers = self._marker("fence", Marker.LINE_STRIP, (1.0, 0.2, 0.2), (0, 0, 0))
+    def _fence(self) -> Entry:
         corners = np.reshape(self._settings.fence + self._settings.fence[:2], (-1, 2))
-        markers.markers[0].points = [_xyz(Point, (x, y, 0)) for x, y in corners]
-        markers.markers[0].action = Marker.ADD if len(corners) else Marker.DELETE
-        return topic, markers
+        return self._marker(
+            "fence", Marker.LINE_STRIP, (1.0, 0.2, 0.2), (0, 0, 0),
+            points=[(x, y, 0) for x, y in corners],
+            action=Marker.ADD if len(corners) else Marker.DELETE,
+        )  # fmt: skip
 
     def _marker(
-        self, name: str, shape: int, colour: Sequence[float], position: Any, text: str = ""
-    ) -> tuple[str, Any]:
-        red, green, blue = map(float, colour)
-        marker = Marker(
-            header=self._header("base_link" * bool(text)), ns=name, type=shape, text=text,
-            color=ColorRGBA(r=red, g=green, b=blue, a=1.0), scale=_xyz(Vector3, (2, 2, 2)),
-            frame_locked=bool(text),
-        )  # fmt: skip
-        marker.pose.position = _xyz(Point, position)
-        return f"{self._prefix}view/markers", MarkerArray(markers=[marker])
+        self, name: str, shape: int, colour: Sequence[float], position: Point, text: str = "",
+        **rest: object,
+    ) -> Entry:  # fmt: skip
+        marker = {
+            "ns": name, "type": shape, "text": text, "color": (*colour, 1), "scale": (2, 2, 2),
+            "pose": {"position": position, "orientation": UPRIGHT}, "frame_locked": bool(text),
+        }  # fmt: skip
+        header = self._header("base_link" * bool(text))
+        return self._view("markers", {"markers": [marker | header | rest]})
 
 
-def _xyz(kind: Any, values: Any) -> Any:
-    x, y, z = map(float, values)
-    return kind(x=x, y=y, z=z)
-
-
-def _quaternion(rotation: Matrix) -> Any:
-    """The eigenvector method, which has no special case at half a turn."""
+def _quaternion(rotation: Matrix) -> Matrix:
+    """x, y, z and w, by the eigenvector method, which has no special case at half a turn."""
     (a, b, c), (d, e, f), (g, h, i) = rotation
     lower = [
         [a - e - i, 0, 0, 0],
@@ -151,5 +143,4 @@ def _quaternion(rotation: Matrix) -> Any:
         [g + c, h + f, i - a - e, 0],
         [h - f, c - g, d - b, a + e + i],
     ]
-    x, y, z, w = np.linalg.eigh(lower)[1][:, -1].tolist()
-    return Quaternion(x=x, y=y, z=z, w=w)
+    return np.linalg.eigh(lower)[1][:, -1]

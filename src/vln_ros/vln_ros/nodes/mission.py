@@ -15,7 +15,7 @@ from vln_core.messages import Abort, Outcome, Progress, Start
 from vln_core.mission import Ending, Mission
 from vln_core.safety_messages import Mode, Status
 from vln_msgs.action import Navigate
-from vln_ros.encode import to_ros
+from vln_ros.classes import to_ros
 from vln_ros.names import NAVIGATE
 from vln_ros.node import MISSIONS, GraphNode, run
 from vln_ros.settings import MissionSettings

@@ -12,13 +12,12 @@ from typing import Any
 
 import msgpack
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.serialization import deserialize_message, serialize_message
 
 from vln_core.processes import return_freed_memory
 from vln_ros.bags.recording import Recording
-from vln_ros.decode import from_ros
-from vln_ros.encode import ros_type, type_name
-from vln_ros.journal import BACKLOG, LAST_WORD, Entry, address
+from vln_ros.classes import interface
+from vln_ros.convert import decode
+from vln_ros.journal import BACKLOG, LAST_WORD, address
 from vln_ros.names import meaning
 from vln_ros.node import GraphNode, manifest, run
 from vln_ros.settings import RecorderSettings
@@ -110,16 +109,17 @@ class Recorder:
         for topic, _, data in self._recording.add(when, *record):
             if (found := meaning(topic)) and found[0] in SHOWN:
                 kind, drone = found
-                message = from_ros(kind, deserialize_message(data, ros_type(kind)))
                 with suppress(ValueError):  # a NaN cannot be shown, but it has been recorded
-                    for name, view in self._views.show(when, drone, message):
-                        self._recording.write(when, self._publish(name, view))
+                    for view in self._views.show(when, drone, decode(kind, data)):
+                        self._publish(*view)
+                        self._recording.write(when, view)
 
-    def _publish(self, name: str, view: Any) -> Entry:
-        if name not in self._publishers:
-            self._publishers[name] = self._node.ros.create_publisher(type(view), name, 10)
-        self._publishers[name].publish(data := serialize_message(view))
-        return f"/{name}", type_name(type(view)), data
+    def _publish(self, topic: str, kind: str, data: bytes) -> None:
+        if topic not in self._publishers:  # live, it is within the graph's namespace
+            self._publishers[topic] = self._node.ros.create_publisher(
+                interface(kind), topic[1:], 10
+            )
+        self._publishers[topic].publish(data)
 
 
 def main() -> None:

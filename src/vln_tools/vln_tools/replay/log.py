@@ -12,7 +12,7 @@ from vln_core.errors import InputError
 from vln_core.messages import Message
 from vln_ros.bags.reader import Bag, Entry
 from vln_ros.bags.recording import WINDOW
-from vln_ros.decode import from_ros
+from vln_ros.convert import decode
 from vln_ros.names import BAG_VERSION, MANIFESTS, STEPS, meaning
 
 
@@ -30,14 +30,14 @@ class Manifest(Config):
 class Said:
     """A message, which is decoded only if it is needed."""
 
-    def __init__(self, bag: Bag, entry: Entry, kind: type[Message], drone: str) -> None:
-        self.bag, self.entry, self.kind, self.drone = bag, entry, kind, drone
+    def __init__(self, entry: Entry, kind: type[Message], drone: str) -> None:
+        self.entry, self.kind, self.drone = entry, kind, drone
 
     @cached_property
     def message(self) -> Any:
         try:
-            return from_ros(self.kind, self.bag.decode(self.entry))
-        except (ValueError, AttributeError, IndexError) as error:
+            return decode(self.kind, self.entry.data)
+        except ValueError as error:
             raise InputError(f"a message on {self.entry.topic} is malformed ({error})") from None
 
 
@@ -70,7 +70,7 @@ class Log:
                 numbers[step.node] = step.number
             elif found := meaning(entry.topic):
                 window = recent[entry.topic]
-                window[entry.time] = Said(self.bag, entry, *found)
+                window[entry.time] = Said(entry, *found)
                 if len(window) > WINDOW:
                     window.popitem(last=False)
                 yield time, window[entry.time]
