@@ -37,6 +37,7 @@ class Spotter:
             "weights": checkpoint.digest,
             "runtime": runtime.describe(self._device, dtype),
         }
+        self._model.config.view.warm_up()
         self.ask("car")
         self(np.zeros((96, 192, 3), np.uint8))  # pay for the first call now
 

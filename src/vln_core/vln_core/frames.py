@@ -70,8 +70,13 @@ def quaternion_of(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> tuple[fl
 
 
 def matrix_of(w: float, x: float, y: float, z: float) -> Matrix:
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]], float)
-    return np.eye(3) + 2 * (w * cross + cross @ cross) / (w * w + x * x + y * y + z * z)
+    s = 2 / (w * w + x * x + y * y + z * z or math.nan)  # a wrapper may send all zeros
+    rows = [
+        [1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y)],
+        [s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x)],
+        [s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y)],
+    ]
+    return np.array(rows)
 
 
 def angles_of(rotation: Matrix) -> tuple[float, float]:

@@ -1,6 +1,9 @@
 """What a model expects to see, and how a camera's picture is made to fit."""
 
 import math
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +12,6 @@ from pydantic import Field
 
 from vln_core.config import Config
 from vln_core.frames import Floats, Matrix, Point
-from vln_core.resize import resize
 
 Pixels = NDArray[np.uint8]  # rows × columns × RGB
 
@@ -69,4 +71,14 @@ class View(Config):
         image = image[(len(image) - used) // 2 :][:used]
         if image.shape[:2] == (self.height, self.width):
             return in_order(image)
-        return resize(image, self.width, self.height)
+        return _resizing().resize(image, self.width, self.height)
+
+    def warm_up(self) -> None:
+        """Load the resizing now, so that the first picture in flight need not wait for it."""
+        _resizing()
+
+
+@cache
+def _resizing() -> ModuleType:
+    """numba is slow to import, and most nodes and commands never resize."""
+    return import_module("vln_core.resize")

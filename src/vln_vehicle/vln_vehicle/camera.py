@@ -7,7 +7,7 @@ from vln_core.vehicle import Vehicle
 from vln_core.view import Pixels, View
 from vln_vehicle.link import Linked
 from vln_vehicle.polling import attempts
-from vln_vehicle.rectify import check_fov, rectify
+from vln_vehicle.rectify import aligned, check_fov, rectify
 
 
 class CameraSettings(Linked):
@@ -18,7 +18,7 @@ def check_camera(vehicle: Vehicle, view: View) -> None:
     """A simulator is ready only once it has given a picture that the model can use."""
     pose, shot = vehicle.sense()
     check_fov(shot.fov, view)
-    _usable(rectify(shot, pose.yaw, view), view)
+    _usable(aligned(shot, pose.yaw, view), view)
 
 
 class Camera(Component):
@@ -28,6 +28,7 @@ class Camera(Component):
 
     def __init__(self, settings: CameraSettings, given: Vehicle) -> None:
         self._settings, self._vehicle = settings, given
+        settings.view.warm_up()
 
     def step(self, now: float, inputs: Inputs) -> list[Frame]:
         state, view = inputs.get(State), self._settings.view

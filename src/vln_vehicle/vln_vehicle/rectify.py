@@ -23,9 +23,16 @@ def check_fov(fov: float, view: View) -> None:
 
 def rectify(shot: Shot, yaw: float, view: View) -> Pixels | None:
     """Facing `yaw` at the view's pitch, field and size; None if the camera points elsewhere."""
-    turn = shot.rotation.T @ rotation_of(yaw, math.radians(view.pitch))
-    if max(abs(turn - np.eye(3)).max(), math.radians(abs(shot.fov - view.fov))) <= TOLERANCE:
-        return view.fit(shot.image)
+    image = aligned(shot, yaw, view)
+    return None if image is None else view.fit(image)
+
+
+def aligned(shot: Shot, yaw: float, view: View) -> Pixels | None:
+    """As `rectify`, but of any size."""
+    wanted = rotation_of(yaw, math.radians(view.pitch))
+    angle = math.dist(shot.rotation.ravel().tolist(), wanted.ravel().tolist()) / math.sqrt(2)
+    if max(angle, math.radians(abs(shot.fov - view.fov))) <= TOLERANCE:
+        return shot.image
     # Sampling a much larger picture would alias, so it is first averaged down.
     factor = max(1, shot.image.shape[1] // (3 * view.width))
     source = Image.fromarray(in_order(shot.image)).reduce(factor)
@@ -35,7 +42,7 @@ def rectify(shot: Shot, yaw: float, view: View) -> Pixels | None:
     theirs = shot.focal * columns / shot.image.shape[1]
     to_rays = np.array([[0, 0, focal], [-1, 0, width / 2], [0, -1, height / 2]])
     to_pixels = np.array([[columns / 2, -theirs, 0], [rows / 2, 0, -theirs], [1, 0, 0]])
-    homography = to_pixels @ turn @ to_rays
+    homography = to_pixels @ shot.rotation.T @ wanted @ to_rays
     corners = homography @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]]
     shares = corners[:2] / corners[2].clip(1e-9) / [[columns], [rows]]
     if abs(shares - 0.5).max() > 0.5 + SPARE:
@@ -44,4 +51,4 @@ def rectify(shot: Shot, yaw: float, view: View) -> Pixels | None:
     picture = source.transform(
         (width, height), Image.Transform.PERSPECTIVE, numbers, Image.Resampling.BILINEAR
     )
-    return view.fit(np.asarray(picture))
+    return np.asarray(picture)

@@ -32,6 +32,8 @@ class Video(Component):
     def __init__(self, settings: VideoSettings, given: Multirotor) -> None:
         self._settings, self._vehicle, self.rate = settings, given, settings.link.rate
         self._count, self._sent = 0, -math.inf
+        if not settings.photo_rate:
+            settings.view.warm_up()
 
     def reset(self, mission: Mission) -> None:
         self._awaited: tuple[State, float] | None = None

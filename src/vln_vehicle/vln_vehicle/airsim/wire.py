@@ -93,7 +93,8 @@ def vector_from_ned(vector: Struct) -> Point:
 
 
 def rotation_from_ned(orientation: Struct) -> Matrix:
-    return NED @ matrix_of(*orientation.values()) @ FRD
+    w, x, y, z = orientation.values()
+    return matrix_of(w + z, x + y, x - y, w - z)  # NED @ its own matrix @ FRD
 
 
 def to_ned(pose: Pose, pitch: float = 0.0) -> Struct:
