@@ -3,12 +3,14 @@
 import json
 import signal
 import subprocess
+import threading
 import time
 import uuid
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 from PIL import Image
 from rcl_interfaces.srv import GetParameters, SetParameters
@@ -80,6 +82,25 @@ def test_the_graph_takes_the_same_actions_as_evaluation_mission_after_mission(ri
         outcome = fly(rig, episode)
         assert (outcome.actions, outcome.ending) == (expected.actions, expected.ending)
         assert outcome.path[-1] == pytest.approx(expected.path[-1])
+
+
+def test_the_last_step_is_reported_though_it_comes_together_with_the_outcome(rig, local):
+    [mission] = [
+        child
+        for child in psutil.Process().children()
+        if {"vln_ros.nodes.mission", f"__ns:=/{rig[1].namespace}"} <= set(child.cmdline())
+    ]
+    steps, count = [], len(local[0].actions)
+
+    def report(progress):
+        steps.append(progress.step)
+        rig[0].delay = 0.1 * (len(steps) >= count - 4)  # so that the freeze is in time
+        if len(steps) == count - 1:
+            mission.suspend()
+            threading.Timer(0.6, mission.resume).start()
+
+    fly(rig, EPISODES[0], report)
+    assert steps == list(range(count))
 
 
 def test_a_node_tells_its_parameters_and_refuses_to_change_them(rig):

@@ -40,12 +40,13 @@ class MissionServer:
         self._flying: Flying | None = None
         self._outcome: Outcome | None = None  # of the `instruction` parameter's mission
         self._statuses: dict[str, tuple[float, str]] = {}
+        # Callbacks run in this order, and the last step comes together with the outcome.
+        node.subscribe(Progress, self._settings.drones[0], self._on_progress)
         for drone in self._settings.drones:
             node.subscribe(Status, drone, partial(self._on_status, drone))
             node.advertise(Start, drone)
             node.advertise(Abort, drone)
             node.subscribe(Outcome, drone, partial(self._on_outcome, drone))
-        node.subscribe(Progress, self._settings.drones[0], self._on_progress)
         node.await_ready(self._settings.nodes, self._on_ready)
         node.ros.create_timer(1.0, self._miss_the_lost)
 
