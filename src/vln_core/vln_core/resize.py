@@ -46,7 +46,8 @@ def _mix(lines: NDArray[Any], used: Indices, weights: Floats, mixed: Floats) -> 
 
 @njit([(_BYTES, boolean, *_TAPS, *_TAPS)], cache=True, nogil=True, fastmath=True)
 def _resize(
-    flat: NDArray[np.uint8], bgr: bool, rows: Indices, down: Floats, columns: Indices, across: Floats
+    flat: NDArray[np.uint8], bgr: bool, rows: Indices, down: Floats, columns: Indices,
+    across: Floats,
 ) -> NDArray[np.uint8]:  # fmt: skip
     height, width, length = len(rows), len(columns), flat.shape[1]
     band, turned = np.zeros((BAND, length), np.float32), np.empty((length, BAND), np.float32)
@@ -63,7 +64,7 @@ def _resize(
         for x in range(width):
             _mix(pixels, columns[x], across[x], pixel)
             for k in range(3 * BAND):
-                narrow[x, k] = min(max(np.int32(pixel[k] + np.float32(0.5)), 0), 255)
+                narrow[x, k] = np.minimum(np.maximum(np.int32(pixel[k] + np.float32(0.5)), 0), 255)
         for y in range(count):
             line = small[top + y]
             for x in range(width):
