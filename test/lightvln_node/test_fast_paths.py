@@ -68,6 +68,12 @@ def test_only_a_near_tie_may_change():
     assert not compare(np.array([[0.5, 0.45, 0.05]]), np.array([[0.1, 0.1, 0.8]]))[0]["ok"]
 
 
+def test_a_model_that_is_never_sure_can_still_fail():
+    reference = np.array([[0.51, 0.49], [0.52, 0.48], [0.53, 0.47]])
+    assert compare(reference, np.array([[0.49, 0.51], *reference[1:]]))[0]["ok"]
+    assert not compare(reference, reference[:, ::-1])[0]["ok"]
+
+
 @needs_avx2
 def test_int8_flies_only_the_weights_and_the_arithmetic_that_were_checked(monkeypatch):
     vnni = torch.cpu._is_vnni_supported()

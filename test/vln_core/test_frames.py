@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vln_core.actions import OPENFLY
-from vln_core.frames import Pose, quaternion_of, swap_ned, yaw_of
+from vln_core.frames import Pose, matrix_of, quaternion_of, swap_ned, yaw_of
 from vln_core.view import View
 
 poses = st.builds(Pose, *[st.floats(-500, 500)] * 3, st.floats(-3.1, 3.1))
@@ -54,3 +54,8 @@ def test_a_view_crops_to_the_central_band_or_squashes():
     squashed = View(width=20, height=10).fit(image)
     assert squashed.shape == (10, 20, 3)
     assert squashed[0].min() == 255
+
+
+def test_a_quaternion_of_any_length_gives_its_rotation_and_an_empty_one_gives_none():
+    assert matrix_of(2, 2, 2, 2).tolist() == [[0, 0, 1], [1, 0, 0], [0, 1, 0]]
+    assert np.isnan(matrix_of(0, 0, 0, 0)).all()

@@ -88,9 +88,11 @@ class Trial:
 def compare(reference: Matrix, other: Matrix) -> tuple[dict[str, Any], str]:
     second, first = np.sort(reference, axis=1)[:, -2:].T
     shortfall = first - np.take_along_axis(reference, other.argmax(axis=1)[:, None], 1)[:, 0]
+    # For a model that is seldom sure, every step would otherwise be a near-tie.
+    tie = min(NEAR_TIE, np.median(first - second))
     # A near-tie excuses only the actions that are in it.
-    changed = (shortfall > NEAR_TIE) | ~np.isfinite(other).all(axis=1)
-    clear = (first - second > NEAR_TIE) | changed
+    changed = (shortfall > tie) | ~np.isfinite(other).all(axis=1)
+    clear = (first - second > tie) | changed
     swapped = reference.argmax(axis=1) != other.argmax(axis=1)
     result = {
         "ok": not changed.any(),
