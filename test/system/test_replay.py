@@ -292,8 +292,9 @@ def test_a_killed_recorder_leaves_a_bag_that_opens_and_the_flight_goes_on():
             poses = []
             client.node.create_subscription(Odometry, "view/odometry", poses.append, 100)
             client.connect(20)
+            assert client.wait(lambda: client.node.count_publishers("view/odometry"), 10)
             flown = client.fly(EPISODES[0].instruction)
-            assert client.wait(lambda: poses, 5)
+            assert client.wait(lambda: len(poses) >= len(flown.actions), 5)
             time.sleep(2)
             nodes["recorder"].send_signal(signal.SIGKILL)
             assert client.fly("Turn left and fly to the red dome.").actions

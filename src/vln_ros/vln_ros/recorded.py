@@ -32,6 +32,7 @@ class RecordingArguments(Config):
             raise InputError(f"cannot record in {folder}; set bags:=FOLDER, or record:=false")
         if self.rviz and not shutil.which("rviz2"):
             raise InputError("rviz:=true needs rviz2, which comes with a system ROS 2")
+        facts["drones"] = list(graph.drones)
         settings = RecorderSettings(name=name, bag=str(folder / name) * self.record, **facts)
         rviz = share("vln_ros") / f"config/{settings.system}.rviz" if self.rviz else None
         recorder = Node("vln_ros", "recorder", settings, critical=False)

@@ -24,6 +24,7 @@ class RecorderSettings(Config):
     system: str = ""
     arguments: str = "{}"
     """The launch's, as JSON."""
+    drones: list[str] = [""]
     teleports: bool = False
     view: View = View()
     """Of `Frame`s."""

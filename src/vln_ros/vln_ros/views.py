@@ -39,6 +39,11 @@ class Views:
         self._tracks: dict[str, list[Point]] = defaultdict(list)
         self._due: dict[tuple[str, float], float] = defaultdict(float)
 
+    def topics(self) -> dict[str, str]:
+        """With their types."""
+        prefixes = [f"{drone}/" * bool(drone) for drone in self._settings.drones]
+        return {_topic(prefix, name): kind for prefix in prefixes for name, kind in _TYPES.items()}
+
     def show(self, time: int, drone: str, message: Message) -> Iterator[Entry]:
         self._prefix, self._seconds = f"{drone}/" * bool(drone), time / 1e9
         self._stamp = {"sec": time // 10**9, "nanosec": time % 10**9}
@@ -74,8 +79,7 @@ class Views:
         return due
 
     def _view(self, name: str, fields: Fields) -> Entry:
-        topic = "/tf" if name == "tf" else f"/{self._prefix}view/{name}"
-        return topic, _TYPES[name], layout(_TYPES[name]).encode(fields)
+        return _topic(self._prefix, name), _TYPES[name], layout(_TYPES[name]).encode(fields)
 
     def _header(self, frame: str = "") -> Fields:
         frame = self._prefix + frame if frame else WORLD
@@ -132,6 +136,10 @@ class Views:
         }  # fmt: skip
         header = self._header("base_link" * bool(text))
         return self._view("markers", {"markers": [marker | header | rest]})
+
+
+def _topic(prefix: str, name: str) -> str:
+    return "/tf" if name == "tf" else f"/{prefix}view/{name}"
 
 
 def _quaternion(rotation: Matrix) -> Matrix:

@@ -34,7 +34,11 @@ class Recorder:
         self._batches, self._over = queue.Queue[tuple[float, list[Any]]](64), threading.Event()
         self._listener = socket.create_server(address(self._settings.name), family=socket.AF_UNIX)
         self._readers: list[threading.Thread] = []
-        self._views, self._publishers = Views(self._settings), dict[str, Any]()
+        self._views = Views(self._settings)
+        self._publishers = {  # made now, or viewers would find each only after its first messages
+            topic: node.ros.create_publisher(interface(kind), topic.lstrip("/"), 10)
+            for topic, kind in self._views.topics().items()
+        }
 
     def serve(self) -> None:
         """Writing is another thread's, so that a slow disk delays no diagnostics."""
@@ -111,15 +115,8 @@ class Recorder:
                 kind, drone = found
                 with suppress(ValueError):  # a NaN cannot be shown, but it has been recorded
                     for view in self._views.show(when, drone, decode(kind, data)):
-                        self._publish(*view)
+                        self._publishers[view[0]].publish(view[2])
                         self._recording.write(when, view)
-
-    def _publish(self, topic: str, kind: str, data: bytes) -> None:
-        if topic not in self._publishers:  # live, it is within the graph's namespace
-            self._publishers[topic] = self._node.ros.create_publisher(
-                interface(kind), topic[1:], 10
-            )
-        self._publishers[topic].publish(data)
 
 
 def main() -> None:

@@ -71,6 +71,7 @@ class Playback(PlayerArguments, RecordingArguments, System):
         graph = Graph(
             [*nodes, player],
             self.namespace,
+            tuple(sorted({node.drone for node in nodes})),
             network=self.network,
             mark=launch.mark,
             simulated_time=True,
