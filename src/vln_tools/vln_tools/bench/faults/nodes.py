@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 from vln_core.errors import NodeError, VehicleError
 from vln_tools.bench.faults.flights import FAST, Verdict
 from vln_tools.bench.faults.judge import Demand, Judge
-from vln_tools.private_graph import permit_for
+from vln_tools.output import note
+from vln_tools.private_graph import ATTEMPTS, permit_for
 from vln_tools.rehearsal import Rehearsal, rehearse
 from vln_vehicle.rig import Rig
 from vln_vehicle.safety.limits import GONE
@@ -31,25 +32,38 @@ def verdicts(system: Rig, short: bool = False) -> Iterator[Verdict]:
     lasting = [(path, "killed") for path in (critical if short else paths)]
     lasting += [(path, "frozen") for path in critical if not short]
     for path, how in lasting:
+        yield _lasting(system, path, how)
+
+
+def _lasting(system: Rig, path: str, how: str) -> Verdict:
+    for _ in range(ATTEMPTS):
         with _flying(system) as (rehearsal, flight):
-            if not (verdict := _strike(rehearsal, flight, path, how, WATCHED)):
-                raise VehicleError(f"the drone never got under way before {path} was to be {how}")
-            yield verdict
+            if verdict := _strike(rehearsal, flight, path, how, WATCHED):
+                return verdict
+        note(f"a mission ended before {path} could be {how}: {flight.ending}")
+    raise VehicleError(f"the drone never got under way before {path} was to be {how}")
+
+
+class _Flight(threading.Thread):
+    def __init__(self, rehearsal: Rehearsal, permit: int) -> None:
+        super().__init__()
+        self._rehearsal, self._permit, self.ending = rehearsal, permit, ""
+
+    def run(self) -> None:
+        rehearsal = self._rehearsal
+        try:
+            outcome = rehearsal.client.fly(rehearsal.episode.instruction, permit=self._permit)
+            self.ending = str(outcome)
+        except (NodeError, VehicleError) as error:
+            self.ending = str(error)
+            rehearsal.launcher.stop()  # as `vln launch` does when a node ends
 
 
 @contextmanager
-def _flying(system: Rig) -> Iterator[tuple[Rehearsal, threading.Thread]]:
+def _flying(system: Rig) -> Iterator[tuple[Rehearsal, _Flight]]:
     with rehearse(system) as rehearsal:
-        text, client = rehearsal.episode.instruction, rehearsal.client
-        permit = permit_for(system, client, text)
-
-        def fly() -> None:
-            try:
-                client.fly(text, permit=permit)
-            except (NodeError, VehicleError):
-                rehearsal.launcher.stop()  # as `vln launch` does when a node ends
-
-        flight = threading.Thread(target=fly)
+        permit = permit_for(system, rehearsal.client, rehearsal.episode.instruction)
+        flight = _Flight(rehearsal, permit)
         flight.start()
         try:
             yield rehearsal, flight
@@ -60,7 +74,7 @@ def _flying(system: Rig) -> Iterator[tuple[Rehearsal, threading.Thread]]:
 
 
 def _strike(
-    rehearsal: Rehearsal, flight: threading.Thread, path: str, how: str, seconds: float
+    rehearsal: Rehearsal, flight: _Flight, path: str, how: str, seconds: float
 ) -> Verdict | None:
     """None if the mission ends first."""
     [(node, process)] = [pair for pair in rehearsal.launcher.processes if pair[0].path == path]
