@@ -1,9 +1,7 @@
 """What a model expects to see, and how a camera's picture is made to fit."""
 
 import math
-from functools import cache
 from importlib import import_module
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,14 +69,11 @@ class View(Config):
         image = image[(len(image) - used) // 2 :][:used]
         if image.shape[:2] == (self.height, self.width):
             return in_order(image)
-        return _resizing().resize(image, self.width, self.height)
+        # numba is slow to import, and most nodes and commands never resize.
+        from vln_core.resize import resize
+
+        return resize(image, self.width, self.height)
 
     def warm_up(self) -> None:
         """Load the resizing now, so that the first picture in flight need not wait for it."""
-        _resizing()
-
-
-@cache
-def _resizing() -> ModuleType:
-    """numba is slow to import, and most nodes and commands never resize."""
-    return import_module("vln_core.resize")
+        import_module("vln_core.resize")

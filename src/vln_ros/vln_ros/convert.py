@@ -22,7 +22,6 @@ from vln_ros.names import WORLD
 
 M = TypeVar("M", bound=Message)
 COMMANDS = Hold, MoveTo, Velocity, TakeOff, Land, Engage, Release  # in the order of their kinds
-UPRIGHT = 0, 0, 0, 1
 _IN_WORLD, _FLOAT32 = {"frame_id": WORLD}, 7
 _AXES = [
     {"name": name, "offset": 4 * place, "datatype": _FLOAT32, "count": 1}
@@ -68,12 +67,12 @@ def cloud_fields(points: Floats) -> Fields:
 
 
 def path_fields(path: Sequence[Point]) -> Fields:
-    poses = [{"header": _IN_WORLD, "pose": _upright(point)} for point in path]
+    poses = [{"header": _IN_WORLD, "pose": upright(point)} for point in path]
     return {"header": _IN_WORLD, "poses": poses}
 
 
-def _upright(position: Point) -> Fields:
-    return {"position": position, "orientation": UPRIGHT}
+def upright(position: Point) -> Fields:
+    return {"position": position, "orientation": (0, 0, 0, 1)}
 
 
 def _image(image: Fields) -> NDArray[Any] | None:
@@ -105,7 +104,7 @@ def _proposal(fields: Fields) -> Proposal:
 def _occupancy_fields(occupancy: Occupancy) -> Fields:
     values, x, y, cell = occupancy.grid
     rows, columns = values.shape
-    info = {"resolution": cell, "width": columns, "height": rows, "origin": _upright((x, y, 0))}
+    info = {"resolution": cell, "width": columns, "height": rows, "origin": upright((x, y, 0))}
     return {"header": _IN_WORLD, "info": info, "data": np.ascontiguousarray(values)}
 
 

@@ -14,8 +14,9 @@ from rclpy.node import Node
 
 from vln_core.errors import InputError, VehicleError
 from vln_core.safety_messages import Operate, Status
-from vln_ros.classes import from_ros, ros_type, to_ros
+from vln_ros.classes import from_ros, ros_type
 from vln_ros.contexts import private_node
+from vln_ros.convert import encode
 from vln_ros.domains import discovery
 from vln_ros.qos import qos
 
@@ -97,7 +98,7 @@ class _Line:
             if self.node.count_publishers(f"{drone}status") > 1:
                 raise InputError("several graphs are running; give each its own namespace")
         for publisher in () if quietly else self._publishers.values():
-            publisher.publish(to_ros(self._word))
+            publisher.publish(encode(self._word))
         self._executor.spin_once(timeout_sec=0.02)
 
     def _meet(self, graph: str, drone: str) -> None:

@@ -13,7 +13,7 @@ from vln_core.safety_messages import Status
 from vln_core.search_messages import Detection, Goal
 from vln_core.view import Shot
 from vln_ros.cdr import Fields
-from vln_ros.convert import UPRIGHT, cloud_fields, image_fields, layout, path_fields
+from vln_ros.convert import cloud_fields, image_fields, layout, path_fields, upright
 from vln_ros.journal import Entry
 from vln_ros.names import WORLD
 from vln_ros.settings import RecorderSettings
@@ -90,11 +90,12 @@ class Views:
 
     def _place(self, pose: Pose, velocity: Point, at_once: bool = False) -> Iterator[Entry]:
         body, track = rotation_of(pose.yaw), self._tracks[self._prefix]
+        turn = _quaternion(body)
         odometry = {
-            "pose": {"pose": {"position": pose.position, "orientation": _quaternion(body)}},
+            "pose": {"pose": {"position": pose.position, "orientation": turn}},
             "twist": {"twist": {"linear": body.T @ velocity}},
         }
-        yield self._transform("base_link", pose.position, body)
+        yield self._transform("base_link", pose.position, turn)
         yield self._view("odometry", odometry | self._of_child("base_link"))
         if at_once or self._is_due(PATH_PERIOD):
             track.append(pose.position)
@@ -110,12 +111,12 @@ class Views:
             "k": [f, 0, x, 0, f, y, 0, 0, 1], "r": np.eye(3).ravel(),
             "p": [f, 0, x, 0, 0, f, y, 0, 0, 0, 1, 0],
         }  # fmt: skip
-        yield self._transform("camera_optical", shot.position, shot.rotation @ OPTICAL)
+        yield self._transform("camera_optical", shot.position, _quaternion(shot.rotation @ OPTICAL))
         yield self._view("camera_info", info | header)
         yield self._view("image", image_fields(shot.image) | header)
 
-    def _transform(self, child: str, position: Point, rotation: Matrix) -> Entry:
-        transform = {"translation": position, "rotation": _quaternion(rotation)}
+    def _transform(self, child: str, position: Point, turn: Matrix) -> Entry:
+        transform = {"translation": position, "rotation": turn}
         return self._view("tf", {"transforms": [{"transform": transform} | self._of_child(child)]})
 
     def _fence(self) -> Entry:
@@ -132,7 +133,7 @@ class Views:
     ) -> Entry:  # fmt: skip
         marker = {
             "ns": name, "type": shape, "text": text, "color": (*colour, 1), "scale": (2, 2, 2),
-            "pose": {"position": position, "orientation": UPRIGHT}, "frame_locked": bool(text),
+            "pose": upright(position), "frame_locked": bool(text),
         }  # fmt: skip
         header = self._header("base_link" * bool(text))
         return self._view("markers", {"markers": [marker | header | rest]})
