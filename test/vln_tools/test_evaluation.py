@@ -7,6 +7,10 @@ from statistics import mean
 import pytest
 
 from helpers import error_of, vln, vln_here, vln_json
+from vln_sim.routes import routes
+from vln_sim.town import FIRST_UNSEEN
+from vln_tools.evaluate import route
+from vln_tools.evaluate.trial import Trial, fly
 
 FEWER = {"--control blind": 10, "--control swapped": 20}
 
@@ -69,6 +73,16 @@ def test_results_keep_the_inputs_order_and_are_never_overwritten(unseen):
     assert Path("out/flights.jsonl").read_text() == written
     assert vln_here(*command, "--agent", "stop", "--force")["summary"]["immediate_stops"] == 3
     assert vln_json(*command[:4], "--agent", "expert", "--jobs", 2)["flights"] == result["flights"]
+
+
+def test_flights_in_a_batch_are_those_flown_alone():
+    episodes = list(routes(range(FIRST_UNSEEN, FIRST_UNSEEN + 2), 7))
+    alone, together = (
+        [(each.episode, list(each.actions), each.ending) for each in flights]
+        for flights in (fly(route.build, Trial(), episodes, together=size) for size in (1, 4))
+    )
+    assert len({len(actions) for _, actions, _ in alone}) > 3  # so they leave the batch in turn
+    assert together == alone
 
 
 @pytest.mark.long

@@ -13,7 +13,7 @@ from vln_core.errors import InputError
 from vln_core.messages import Abort, Frame, Message, Proposal
 from vln_core.mission import Ending, Mission, MoveTo
 from vln_core.plugins import PLUGIN, plugin
-from vln_core.policy import Policy
+from vln_core.policy import Decision, Policy
 from vln_core.view import View
 
 
@@ -79,8 +79,11 @@ class Decider(Component):
             return []
         began = time.perf_counter()
         [decision] = self._policy.act([frame.image])
-        seconds = time.perf_counter() - began
-        if not math.isfinite(sum(decision.probabilities)):
-            return [Abort(frame.mission, Ending.FAULT, "the model's output is not finite")]
-        command = None if decision.action == STOP else MoveTo(decision.action.apply(frame.pose))
-        return [Proposal(frame.mission, frame.step, decision, command, seconds)]
+        return [answer(frame, decision, time.perf_counter() - began)]
+
+
+def answer(frame: Frame, decision: Decision, seconds: float) -> Proposal | Abort:
+    if not math.isfinite(sum(decision.probabilities)):
+        return Abort(frame.mission, Ending.FAULT, "the model's output is not finite")
+    command = None if decision.action == STOP else MoveTo(decision.action.apply(frame.pose))
+    return Proposal(frame.mission, frame.step, decision, command, seconds)

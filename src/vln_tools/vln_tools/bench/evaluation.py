@@ -15,6 +15,7 @@ EPISODES, TOWNS = 300, 30
 def rows(jobs: int) -> list[Row]:
     """The time includes starting the processes, and building each town."""
     episodes = list(routes(range(FIRST_UNSEEN, FIRST_UNSEEN + TOWNS), EPISODES))
-    began, flights = time.perf_counter(), fly(route.build, Trial(), episodes, jobs)
+    began, trial = time.perf_counter(), Trial()
+    flights = fly(route.build, trial, episodes, jobs, together=route.together(trial))
     decisions = sum(len(flight.actions) for flight in track(flights, "flights", EPISODES))
     return [tally("eval", decisions / (time.perf_counter() - began), "decisions/s")]

@@ -13,7 +13,7 @@ from vln_core.errors import InputError, VehicleError
 from vln_core.frames import Point
 from vln_core.graph import Graph, Node
 from vln_core.local import LocalRunner
-from vln_core.messages import Message, Outcome
+from vln_core.messages import Frame, Message, Outcome
 from vln_core.mission import Ending, Mission
 from vln_core.safety_messages import Operate, Status
 from vln_sim.scene import Scene
@@ -92,16 +92,23 @@ class Hangar:
         return self.runner.messages(Mission(next(self._numbers), instruction, permit))
 
     def fly(self, instruction: str, hear: Listener = lambda *_: None) -> Outcome:
-        """Behind a wrapper the graph only estimates, so path and contact are the simulator's."""
+        [outcome] = deque(self.flight(instruction, hear), maxlen=1)
+        assert isinstance(outcome, Outcome)
+        return outcome
+
+    def flight(self, instruction: str, hear: Listener) -> Iterator[Frame | Outcome]:
+        """Pauses at each frame for the policy, and ends with the outcome."""
         drones, path = list(self.world.drones.values()), list[Point]()
         for drone, message in self.messages(instruction):
             if drone in self.runner.graph.drones:
                 hear(self.runner.clock.now, drone, message)
             if not path or math.dist(path[-1], drones[0].pose.position) > TRACK_SPACING:
                 path.append(drones[0].pose.position)
+            if type(message) is Frame:
+                yield message
         assert isinstance(message, Outcome)
-        if not self.world.stand_ins:
-            return message
-        touched = any(getattr(each, "contacts", 0) for each in drones)
-        ending = Ending.COLLISION if touched else message.ending
-        return replace(message, ending=ending, path=[*path, drones[0].pose.position])
+        if self.world.stand_ins:  # the graph only estimates, so take the simulator's word
+            touched = any(getattr(each, "contacts", 0) for each in drones)
+            ending = Ending.COLLISION if touched else message.ending
+            message = replace(message, ending=ending, path=[*path, drones[0].pose.position])
+        yield message

@@ -7,7 +7,7 @@ so one flight gives both the official score and the strict one.
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from vln_core.mission import Ending
 from vln_core.policy import Decision
 from vln_core.view import Pixels
 from vln_tools.evaluate.agents import script
+from vln_tools.evaluate.batch import Batch, Question
 from vln_tools.evaluate.simulators import Fleet
 from vln_tools.evaluate.trial import Heard, Teller, Trial
 from vln_train.datasets import aerialvln
@@ -31,18 +32,12 @@ from vln_vehicle.airsim.studio import Studio
 from vln_vehicle.link import Link
 
 
-class _Question(NamedTuple):
-    flight: object  # the same for each step of one attempt
-    instruction: str
-    frame: Pixels
-
-
 class Flights:
     def __init__(self, trial: Trial, fleet: Fleet) -> None:
         self._trial, self._fleet, self._teller = trial, fleet, Teller(trial)
         settings = Hil.from_arguments(trial.arguments).policy()
-        self._policy = settings.stepper() if trial.agent == "model" else None
-        self._batch: list[object] = []
+        blind = trial.control == "blind"
+        self._batch = Batch(settings.stepper(), blind) if trial.agent == "model" else None
 
     def fly(
         self,
@@ -57,22 +52,17 @@ class Flights:
 
         self._fleet.rounds(episodes, work, self._decide)
 
-    def _decide(self, asked: list[_Question]) -> list[tuple[Decision | None, float]]:
-        if not self._policy:
+    def _decide(self, asked: list[Question]) -> list[tuple[Decision | None, float]]:
+        if not self._batch:
             return [(None, 0.0)] * len(asked)
-        if (flights := [each.flight for each in asked]) != self._batch:
-            rows = [self._batch.index(each) if each in self._batch else None for each in flights]
-            self._policy.reset([each.instruction for each in asked], rows)
-            self._batch = flights
-        began = time.perf_counter()
-        decisions = self._policy.act([each.frame for each in asked])
-        if not np.isfinite([decision.probabilities for decision in decisions]).all():
+        answers = self._batch.decide(asked)
+        if not np.isfinite([decision.probabilities for decision, _ in answers]).all():
             raise InputError("the model's output is not finite")
-        return [(decision, time.perf_counter() - began) for decision in decisions]
+        return [*answers]
 
     def _flight(
         self, studio: Studio, episode: Labelled, instruction: str
-    ) -> Generator[_Question, Any, Flight]:
+    ) -> Generator[Question, Any, Flight]:
         layout, pose, contact, ending = self._fleet.layout, episode.start, None, Ending.STEP_LIMIT
         path, actions, heard, scripted = (
             [pose.position],
@@ -86,7 +76,7 @@ class Flights:
             if crowded or step == layout.max_steps:
                 ending = Ending.COLLISION if crowded else ending
                 break
-            decision, seconds = yield _Question(token, instruction, frame)
+            decision, seconds = yield Question(token, instruction, frame)
             decision = decision or Decision(next(scripted, STOP))
             said = (
                 State(0, step, pose, False),
@@ -125,5 +115,4 @@ class Flights:
         )
         metres = [d[..., 1] * (wire.DEPTH_VIS_RANGE / 255) if d.ndim == 3 else d for d in depths]
         crowded = any((each < aerialvln.NEAR).mean() > aerialvln.CROWDED for each in metres)
-        frame = self._policy.view.fit(image) if self._policy else image
-        return (np.zeros_like(frame) if self._trial.control == "blind" else frame), crowded
+        return (self._batch.view.fit(image) if self._batch else image), crowded

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lightvln_node.decider import PolicySettings
 from lightvln_node.graph import Hil
+from lightvln_node.stepper import Stepper
 from vln_core.episode import Episode
 from vln_core.errors import InputError
 from vln_core.messages import Outcome
@@ -11,10 +12,14 @@ from vln_core.policy import Policy
 from vln_core.view import View
 from vln_sim.expert import Expert
 from vln_tools.evaluate.agents import Blind, Oracle, Scripted
+from vln_tools.evaluate.batch import Batch
 from vln_tools.evaluate.hangar import Hangar, Listener
+from vln_tools.evaluate.squadron import Squadron
 from vln_tools.evaluate.trial import Flyer, Trial, check_instructions
 from vln_train.datasets.dataset import Dataset
 from vln_train.datasets.layout import Labelled
+
+TOGETHER = 10
 
 
 def check(trial: Trial, episodes: Sequence[Episode], dataset: Dataset) -> list[str]:
@@ -43,6 +48,13 @@ def check(trial: Trial, episodes: Sequence[Episode], dataset: Dataset) -> list[s
     return [checkpoint.digest]
 
 
+def together(trial: Trial) -> int:
+    """A model without towers spends its time on calls, which a batch shares."""
+    settings = Hil.embedded(trial.arguments)
+    checkpoint = trial.agent == "model" and settings.vehicle == "sim" and settings.policy().opened()
+    return TOGETHER if checkpoint and not checkpoint.config.towers else 1
+
+
 def build(trial: Trial) -> Flyer:
     settings, oracle = Hil.embedded(trial.arguments), Oracle()
     policy: Policy = oracle if trial.agent == "expert" else Scripted(trial.agent)
@@ -51,6 +63,8 @@ def build(trial: Trial) -> Flyer:
         settings = _without_unseen_rows(settings, settings.policy().view())
     else:  # it never looks
         settings = settings.model_copy(update={"resolution": "32x32"})
+    if isinstance(policy, Stepper) and settings.vehicle == "sim":
+        return Squadron(settings, Batch(policy, trial.control == "blind")).fly
     hangar = Hangar(settings, {"policy": Blind(policy) if trial.control == "blind" else policy})
 
     def fly(episode: Episode, instruction: str, hear: Listener) -> Outcome:
@@ -60,7 +74,7 @@ def build(trial: Trial) -> Flyer:
             oracle.expert = Expert.of(oracle.vehicle.scene, episode)
         return hangar.fly(instruction, hear)
 
-    return fly
+    return lambda sorties: [fly(*each) for each in sorties]
 
 
 def _without_unseen_rows(settings: Hil, view: View) -> Hil:

@@ -110,9 +110,8 @@ class Evaluation:
     ) -> dict[str, str]:
         layout, instructions = self.dataset.layout, chosen.instructions(self._episodes)
         if not self.scenes:
-            for flight in trial.fly(
-                self._task.build, chosen, episodes, self.jobs or 1, instructions
-            ):
+            build, together, jobs = self._task.build, self._task.together(chosen), self.jobs or 1
+            for flight in trial.fly(build, chosen, episodes, jobs, instructions, together):
                 done(flight)
             return {}
         most = self.jobs or (MOST_SIMULATORS if layout.kind == "route" else 1)

@@ -74,6 +74,10 @@ def radio(trial: Trial, episode: Episode) -> Radio:
     return lambda: [] if random.random() < trial.link_loss else [trial.link_delay]
 
 
+def together(trial: Trial) -> int:
+    return 1
+
+
 def build(trial: Trial) -> Flyer:
     own = hangar(trial, Dual.embedded(trial.arguments))
 
@@ -82,7 +86,7 @@ def build(trial: Trial) -> Flyer:
         own.place(episode, blindfold if trial.control == "blind" else id)
         return own.fly(instruction, hear)
 
-    return fly
+    return lambda sorties: [fly(*each) for each in sorties]
 
 
 def _alone(nodes: list[Node]) -> list[Node]:

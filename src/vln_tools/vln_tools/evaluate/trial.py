@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 from vln_core import protocols
 from vln_core.episode import Episode
@@ -37,7 +39,13 @@ class Trial:
         return {each.id: episodes[n - shift].instruction for n, each in enumerate(episodes)}
 
 
-Flyer = Callable[[Episode, str, Listener], Outcome]  # flies an episode on an instruction
+class Sortie(NamedTuple):
+    episode: Episode
+    instruction: str
+    hear: Listener
+
+
+Flyer = Callable[[Sequence[Sortie]], list[Outcome]]
 Builder = Callable[[Trial], Flyer]
 Heard = list[tuple[float, str, Message]]
 
@@ -66,17 +74,18 @@ class Teller:
 
 def fly(
     build: Builder, trial: Trial, episodes: Sequence[Episode], jobs: int = 1,
-    instructions: Mapping[str, str] | None = None,
+    instructions: Mapping[str, str] | None = None, together: int = 1,
 ) -> Iterator[Flight]:  # fmt: skip
-    """Town by town. Each flight is the same whatever the number of jobs."""
+    """Town by town, `together` at a time. Each flight is the same whatever the number of jobs."""
     told = instructions or trial.instructions(episodes)
     pairs = [
         (each, told[each.id])
         for each in sorted(episodes, key=lambda e: 0 if e.site else seed_of(e.scene))
     ]
-    if jobs == 1 and pairs:
-        return map(_Job(build, trial).fly, pairs)
-    return in_parallel(_fly_one, [(build, trial, *pair) for pair in pairs], jobs)
+    groups = [pairs[first : first + together] for first in range(0, len(pairs), together)]
+    if jobs == 1 and groups:
+        return chain.from_iterable(map(_Job(build, trial).fly, groups))
+    return chain.from_iterable(in_parallel(partial(_fly_group, build, trial), groups, jobs))
 
 
 def check_instructions(episodes: Sequence[Episode], check: Callable[[str], object]) -> None:
@@ -92,12 +101,22 @@ class _Job:
     def __init__(self, build: Builder, trial: Trial) -> None:
         self._fly, self._teller = build(trial), Teller(trial)
 
-    def fly(self, pair: tuple[Episode, str]) -> Flight:
-        (episode, instruction), heard, wants = pair, Heard(), self._teller.wants
-        outcome = self._fly(*pair, lambda *said: heard.append(said) if wants(said[2]) else None)
+    def fly(self, group: Sequence[tuple[Episode, str]]) -> list[Flight]:
+        logs = [Heard() for _ in group]
+        sorties = [
+            Sortie(*pair, partial(self._note, log)) for pair, log in zip(group, logs, strict=True)
+        ]
+        return list(map(self._told, sorties, self._fly(sorties), logs))
+
+    def _note(self, heard: Heard, now: float, drone: str, message: Message) -> None:
+        if self._teller.wants(message):
+            heard.append((now, drone, message))
+
+    def _told(self, sortie: Sortie, outcome: Outcome, heard: Heard) -> Flight:
+        episode = sortie.episode
         if outcome.ending is Ending.REFUSED:
             raise InputError(f"episode {episode.id}: {outcome.detail}")
-        flight = self._teller.told(Flight.of(episode, outcome), instruction, heard)
+        flight = self._teller.told(Flight.of(episode, outcome), sortie.instruction, heard)
         flight.story = flight.story and on_its_map(flight.story, episode)
         return flight
 
@@ -105,8 +124,7 @@ class _Job:
 _jobs: dict[Builder, _Job] = {}  # a process's own
 
 
-def _fly_one(task: tuple[Builder, Trial, Episode, str]) -> Flight:
-    build, trial, episode, instruction = task
+def _fly_group(build: Builder, trial: Trial, group: Sequence[tuple[Episode, str]]) -> list[Flight]:
     if build not in _jobs:
         _jobs[build] = _Job(build, trial)
-    return _jobs[build].fly((episode, instruction))
+    return _jobs[build].fly(group)
