@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import walls
-from vln_core.frames import Pose
+from vln_core.frames import Pose, rotation_of
 from vln_core.view import View
 from vln_sim.render import ray_lengths, render, top_view
 from vln_sim.scene import DRONE_RADIUS, SKY_DEPTH
@@ -49,6 +49,18 @@ def test_packets_hit_what_embreex_hits_ray_by_ray():
     assert 300 < hit.sum() < 900
     assert ((triangles >= 0) == hit).all()
     assert distances[hit] == pytest.approx(expected["tfar"][hit], rel=1e-4)
+
+
+@given(
+    st.tuples(st.floats(-250, 250), st.floats(-250, 250), st.floats(0.5, 80)),
+    st.tuples(*[st.floats(-math.pi, math.pi)] * 3),
+)
+def test_projected_triangles_are_what_rays_would_hit(position, angles):
+    to_rays = rotation_of(*angles) @ [[0, 0, 1], [-0.03, 0, 0.97], [0, -0.03, 0.71]]
+    camera = np.array(position), to_rays, 48, 64
+    expected, _ = town(1).rays.cast_pixels(*camera)
+    differs = ~np.isclose(town(1).look(*camera).distances, expected, rtol=1e-3)
+    assert differs.sum() <= 2  # a pixel on an edge may go to either side
 
 
 def test_a_sweep_stops_at_a_wall_that_both_ends_are_clear_of():

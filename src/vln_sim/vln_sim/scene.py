@@ -34,11 +34,10 @@ _LEAD = np.sqrt(np.maximum(DRONE_RADIUS**2 - (_ACROSS**2).sum(axis=0), 0))
 
 
 class Hits(NamedTuple):
-    """A camera's rays, in the order that they were cast."""
+    """What each of a camera's pixels sees."""
 
-    pixels: Indices
-    origin: Floats
-    directions: Floats
+    origin: Matrix
+    to_rays: Matrix  # from (column, row, 1) to a ray that is a metre long along the optical axis
     distances: Floats
     triangles: Indices
 
@@ -74,8 +73,11 @@ class Scene:
         """The highest surface in each square metre."""
         raise NotImplementedError
 
+    def look(self, origin: Matrix, to_rays: Matrix, rows: int, columns: int) -> Hits:
+        return Hits(origin, to_rays, *self.rays.cast_pixels(origin, to_rays, rows, columns))
+
     def shade(self, hits: Hits, weather: Weather, pixel: float) -> Picture:
-        """With its pixels in one row. `pixel` is the angle that each spans."""
+        """`pixel` is the angle that each spans."""
         raise NotImplementedError
 
     def visibility(self, position: Point) -> NDArray[np.float64]:
@@ -135,9 +137,11 @@ def tops(rays: RayCaster, vertices: Floats, reach: int) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
-def misted(rgb: Pixels, pixel: int, colour: Point, mist: float, horizon: Floats) -> None:
-    for channel in range(3):
-        rgb[pixel, channel] = colour[channel] + mist * (horizon[channel] - colour[channel])
+def misted(
+    rgb: Pixels, pixel: tuple[int, ...], colour: Point, mist: float, horizon: Floats
+) -> None:
+    for k in range(3):
+        rgb[pixel[0], pixel[1], k] = colour[k] + mist * (horizon[k] - colour[k])
 
 
 @njit(cache=True, nogil=True)

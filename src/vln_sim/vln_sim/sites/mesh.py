@@ -9,10 +9,11 @@ from numba import njit
 from numpy.typing import NDArray
 from PIL import Image
 
-from vln_core.frames import Floats
+from vln_core.frames import Floats, Matrix
 from vln_core.view import Pixels
 from vln_sim.rays import MISS, Indices
 from vln_sim.scene import SKY_DEPTH, Picture, misted
+from vln_sim.triples import cross, dot, less, row_of, rows_of, times
 
 UNTEXTURED, LEVELS = -1, 15
 SUN = 0.36, -0.48, 0.8  # only for what has no texture: a photograph holds its own light
@@ -67,18 +68,17 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def shade(
-    pixels: Indices, origin: Floats, directions: Floats, distances: Floats, triangles: Indices,
+    origin: Matrix, to_rays: Matrix, distances: Floats, triangles: Indices,
     vertices: Floats, faces: Indices, textures: Indices, uvs: Floats, colours: Pixels,
     texels: Pixels, levels: NDArray[np.int64], owners: Indices, bases: Floats,
     zenith: Floats, horizon: Floats, haze: float, angle: float,
 ) -> Picture:  # fmt: skip
     """`owners` has each square metre's landmark, which is what stands there above its base."""
-    rgb = np.empty((len(pixels), 3), np.uint8)
-    depth, masks = np.empty(len(pixels), np.float32), np.zeros(len(pixels), np.int32)
-    reach = len(owners) // 2
-    for ray in range(len(pixels)):
-        pixel, triangle, distance = pixels[ray], triangles[ray], distances[ray]
-        dx, dy, dz = directions[0, ray], directions[1, ray], directions[2, ray]
+    rgb, masks = np.empty((*distances.shape, 3), np.uint8), np.zeros_like(triangles)
+    depth, lens, reach = np.empty_like(distances), rows_of(to_rays), len(owners) // 2
+    for pixel in np.ndindex(distances.shape):
+        triangle, distance = triangles[pixel], distances[pixel]
+        dx, dy, dz = times(lens, (pixel[1], pixel[0], 1))
         if triangle == MISS:
             depth[pixel], masks[pixel] = SKY_DEPTH, MISS
             sky = float(zenith[0]), float(zenith[1]), float(zenith[2])
@@ -91,27 +91,27 @@ def shade(
             masks[pixel] = owner * (z > bases[owner])
 
         a, b, c = faces[triangle, 0], faces[triangle, 1], faces[triangle, 2]
-        corner = _row(vertices, a)
-        first, second = _less(_row(vertices, b), corner), _less(_row(vertices, c), corner)
-        normal, inside = _cross(first, second), _less((x, y, z), corner)
-        squared = _dot(normal, normal) + 1e-30
-        of_b = min(max(_dot(_cross(inside, second), normal) / squared, 0.0), 1.0)
-        of_c = min(max(_dot(_cross(first, inside), normal) / squared, 0.0), 1 - of_b)
+        corner = row_of(vertices, a)
+        first, second = less(row_of(vertices, b), corner), less(row_of(vertices, c), corner)
+        normal, inside = cross(first, second), less((x, y, z), corner)
+        squared = dot(normal, normal) + 1e-30
+        of_b = min(max(dot(cross(inside, second), normal) / squared, 0.0), 1.0)
+        of_c = min(max(dot(cross(first, inside), normal) / squared, 0.0), 1 - of_b)
         area, texture = math.sqrt(squared), textures[triangle]
         if texture == UNTEXTURED:
-            light = 0.75 + 0.25 * abs(_dot(normal, SUN)) / area
+            light = 0.75 + 0.25 * abs(dot(normal, SUN)) / area
             shares = light * (1 - of_b - of_c), light * of_b, light * of_c
             colour = (
-                _dot(shares, (colours[a, 0], colours[b, 0], colours[c, 0])),
-                _dot(shares, (colours[a, 1], colours[b, 1], colours[c, 1])),
-                _dot(shares, (colours[a, 2], colours[b, 2], colours[c, 2])),
+                dot(shares, (colours[a, 0], colours[b, 0], colours[c, 0])),
+                dot(shares, (colours[a, 1], colours[b, 1], colours[c, 1])),
+                dot(shares, (colours[a, 2], colours[b, 2], colours[c, 2])),
             )
         else:
             ub, vb = uvs[b, 0] - uvs[a, 0], uvs[b, 1] - uvs[a, 1]
             uc, vc = uvs[c, 0] - uvs[a, 0], uvs[c, 1] - uvs[a, 1]
             # The texels that this pixel covers, of which each halving leaves a quarter.
             covered = abs(ub * vc - uc * vb) * levels[texture, 0, 1] * levels[texture, 0, 2]
-            covered *= (distance * angle) ** 2 / max(abs(_dot(normal, (dx, dy, dz))), 0.1 * area)
+            covered *= (distance * angle) ** 2 / max(abs(dot(normal, (dx, dy, dz))), 0.1 * area)
             level = 0
             while covered > 2 and level < LEVELS - 1:
                 covered, level = covered / 4, level + 1
@@ -119,27 +119,7 @@ def shade(
             u, v = uvs[a, 0] + of_b * ub + of_c * uc, 1 - (uvs[a, 1] + of_b * vb + of_c * vc)
             column = min(int((u - math.floor(u)) * width), width - 1)
             row = min(int((v - math.floor(v)) * height), height - 1)
-            red, green, blue = _row(texels, levels[texture, level, 0] + row * width + column)
+            red, green, blue = row_of(texels, levels[texture, level, 0] + row * width + column)
             colour = np.float64(red), np.float64(green), np.float64(blue)
         misted(rgb, pixel, colour, distance / (distance + haze), horizon)
     return Picture(rgb, depth, masks)
-
-
-@njit(inline="always")
-def _row(rows: Any, number: int) -> Any:
-    return rows[number, 0], rows[number, 1], rows[number, 2]
-
-
-@njit(inline="always")
-def _less(a: Any, b: Any) -> Any:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@njit(inline="always")
-def _cross(a: Any, b: Any) -> Any:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@njit(inline="always")
-def _dot(a: Any, b: Any) -> Any:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
