@@ -63,8 +63,8 @@ class MissionServer:
             self._send(self._flying.dispatch.start())
         if self._settings.stay or not self._settings.instruction:
             ActionServer(
-                self._node.ros, Navigate, NAVIGATE, self._execute,
-                goal_callback=self._on_goal, cancel_callback=self._on_cancel,
+                self._node.ros, Navigate, NAVIGATE, self._execute, goal_callback=self._on_goal,
+                handle_accepted_callback=self._on_accepted, cancel_callback=self._on_cancel,
             )  # fmt: skip
             domain = self._node.ros.context.get_domain_id()
             self._node.log(f"ready for missions, in ROS domain {domain}; {self._settings.greeting}")
@@ -77,11 +77,13 @@ class MissionServer:
         for drone, message in messages:
             self._node.publish(message, drone)
 
-    def _on_goal(self, goal: Any) -> GoalResponse:
-        if self._flying:
-            return GoalResponse.REJECT
-        self._flying = self._prepare(goal.instruction, goal.permit)  # before a second can arrive
-        return GoalResponse.ACCEPT
+    def _on_goal(self, _: Any) -> GoalResponse:
+        return GoalResponse.REJECT if self._flying else GoalResponse.ACCEPT
+
+    def _on_accepted(self, goal: Any) -> None:
+        """It comes before any other goal, but not at all if the acceptance could not be sent."""
+        self._flying = self._prepare(goal.request.instruction, goal.request.permit)
+        goal.execute()
 
     def _on_cancel(self, _: Any) -> CancelResponse:
         if self._flying:
