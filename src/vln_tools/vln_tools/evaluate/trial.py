@@ -1,5 +1,6 @@
 """What is evaluated, and flying it in the embedded towns."""
 
+import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -127,4 +128,5 @@ _jobs: dict[Builder, _Job] = {}  # a process's own
 def _fly_group(build: Builder, trial: Trial, group: Sequence[tuple[Episode, str]]) -> list[Flight]:
     if build not in _jobs:
         _jobs[build] = _Job(build, trial)
+        gc.freeze()  # or collections would go through all of torch's objects
     return _jobs[build].fly(group)
