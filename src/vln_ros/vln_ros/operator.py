@@ -14,9 +14,9 @@ from rclpy.node import Node
 
 from vln_core.errors import InputError, VehicleError
 from vln_core.safety_messages import Operate, Status
-from vln_ros.classes import from_ros, ros_type
+from vln_ros.classes import ros_type
 from vln_ros.contexts import private_node
-from vln_ros.convert import encode
+from vln_ros.convert import decode, encode
 from vln_ros.domains import discovery
 from vln_ros.qos import qos
 
@@ -104,13 +104,13 @@ class _Line:
     def _meet(self, graph: str, drone: str) -> None:
         self.answers[drone], node = None, self.node
         node.create_subscription(
-            ros_type(Status), f"{drone}status", partial(self._hear, drone), qos(Status)
+            ros_type(Status), f"{drone}status", partial(self._hear, drone), qos(Status), raw=True
         )
         if graph not in self._publishers:
             self._publishers[graph] = node.create_publisher(
                 ros_type(Operate), f"{graph}operate", qos(Operate)
             )
 
-    def _hear(self, drone: str, message: Any) -> None:
-        if message.answered == self._word.number:
-            self.answers[drone] = from_ros(Status, message)
+    def _hear(self, drone: str, data: bytes) -> None:
+        if (status := decode(Status, data)).answered == self._word.number:
+            self.answers[drone] = status

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from vln_ros.bags.writer import BagWriter
+from vln_ros.convert import layout
 from vln_ros.journal import Entry
 from vln_ros.names import STEPS
 
@@ -35,12 +34,13 @@ class Recording:
         consumed_at = self._place(time, consumed, new, sent=False) if consumed else 0
         produced_at = [self._place(time, entry, new, sent=True) for entry in produced]
         if step and self._bag:
-            topics, types = [entry[0] for entry in produced], self._bag.types
-            message = types.types[STEP](
-                node, *step, consumed[0] if consumed else "", consumed_at,
-                topics, np.array(produced_at, np.uint64),
-            )  # fmt: skip
-            self.write(time, (STEPS, STEP, bytes(types.serialize_cdr(message, STEP))))
+            number, now, seconds = step
+            fields = {
+                "node": node, "number": number, "time": now, "seconds": seconds,
+                "consumed": consumed and consumed[0], "consumed_at": consumed_at,
+                "produced": [entry[0] for entry in produced], "produced_at": produced_at,
+            }  # fmt: skip
+            self.write(time, (STEPS, STEP, layout(STEP).encode(fields)))
         return new
 
     def write(self, time: int, entry: Entry) -> int:

@@ -29,7 +29,7 @@ def our_types() -> Typestore:
 class BagWriter:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        self.folder, self.types = folder, our_types()
+        self.folder, self._types = folder, our_types()
         self._file = (folder / f"{folder.name}_0.mcap").open("xb")
         self._mcap = Writer(self._file, chunk_size=4 * 2**20)
         self._mcap.start("ros2", "aerial-vln")
@@ -40,9 +40,9 @@ class BagWriter:
 
     def write(self, topic: str, kind: str, time: int, data: bytes) -> None:
         if kind not in self._schemas:
-            definition, _ = self.types.generate_msgdef(kind, ros_version=2)
+            definition, _ = self._types.generate_msgdef(kind, ros_version=2)
             schema = self._mcap.register_schema(kind, "ros2msg", definition.encode())
-            self._schemas[kind] = schema, self.types.hash_rihs01(kind)
+            self._schemas[kind] = schema, self._types.hash_rihs01(kind)
         if topic not in self._channels:
             schema, digest = self._schemas[kind]
             facts = {"offered_qos_profiles": "", "topic_type_hash": digest}
