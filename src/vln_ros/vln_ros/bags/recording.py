@@ -37,7 +37,7 @@ class Recording:
             number, now, seconds = step
             fields = {
                 "node": node, "number": number, "time": now, "seconds": seconds,
-                "consumed": consumed and consumed[0], "consumed_at": consumed_at,
+                "consumed": consumed[0] if consumed else "", "consumed_at": consumed_at,
                 "produced": [entry[0] for entry in produced], "produced_at": produced_at,
             }  # fmt: skip
             self.write(time, (STEPS, STEP, layout(STEP).encode(fields)))
