@@ -12,7 +12,6 @@ from vln_vehicle.airsim.rpc import REPLY
 
 LARGEST_REQUEST = 2**20
 Calls = Mapping[str, tuple[int, Callable[..., Any]]]
-Answer = tuple[int, str | None, Any]  # a call's number, its error and its result
 
 
 class Deferred:
@@ -58,33 +57,24 @@ class Server:
         requests, writing = msgpack.Unpacker(max_buffer_size=LARGEST_REQUEST), threading.Lock()
         packer = msgpack.Packer(autoreset=False)  # its buffer is sent as it is, and used again
 
-        def reply(*answers: Answer) -> None:
-            """In one write, since each wakes the client."""
+        def reply(number: int, error: str | None, result: Any) -> None:
+            result = result.result() if isinstance(result, Deferred) else result
             with writing, suppress(OSError):
                 packer.reset()
-                for answer in answers:
-                    packer.pack([REPLY, *answer])
+                packer.pack([REPLY, number, error, result])
                 with packer.getbuffer() as packed:
                     client.sendall(packed)
-
-        def reply_later(number: int, deferred: Deferred) -> None:
-            reply((number, None, deferred.result()))
 
         # A client that does not speak the protocol loses its connection, and nobody else notices.
         with client, suppress(OSError, ValueError, TypeError, msgpack.UnpackException):
             while data := client.recv(2**16):
                 requests.feed(data)
-                answers = []
                 for _, number, method, arguments in requests:
-                    error, result = self._answer(method, arguments)
-                    if isinstance(result, Deferred):
-                        threading.Thread(
-                            None, reply_later, args=(number, result), daemon=True
-                        ).start()
+                    answer = number, *self._answer(method, arguments)
+                    if isinstance(answer[2], Deferred):
+                        threading.Thread(target=reply, args=answer, daemon=True).start()
                     else:
-                        answers.append((number, error, result))
-                if answers:
-                    reply(*answers)
+                        reply(*answer)
         self._clients.discard(client)
 
     def _answer(self, method: str, arguments: list[Any]) -> tuple[str | None, Any]:
