@@ -39,10 +39,13 @@ def worker_pool(jobs: int) -> "ProcessPoolExecutor":
     return ProcessPoolExecutor(jobs, get_context("spawn"), become_worker)
 
 
-def in_parallel(work: Callable[[Any], T], tasks: Iterable[Any], jobs: int) -> Iterator[T]:
+def in_parallel(
+    work: Callable[[Any], T], tasks: Iterable[Any], jobs: int, at_once: int = 10
+) -> Iterator[T]:
+    """A process is given up to `at_once` tasks, and their results come back together."""
     pool, tasks = worker_pool(jobs), list(tasks)
     try:  # neighbours often share a town, which each process would otherwise build
-        yield from pool.map(work, tasks, chunksize=min(10, 1 + len(tasks) // (8 * jobs)))
+        yield from pool.map(work, tasks, chunksize=min(at_once, 1 + len(tasks) // (8 * jobs)))
     finally:
         pool.shutdown(cancel_futures=True)
 

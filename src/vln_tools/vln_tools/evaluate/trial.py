@@ -20,6 +20,7 @@ from vln_tools.report.flights import judged, on_its_map
 from vln_tools.report.story import TOLD, Story
 
 STORIES, PICTURES = 20, 128  # the failures that each job keeps pictures of, and of each at most
+UNSAVED = 10  # the flights that a job may lose to an interruption
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ def fly(
     groups = [pairs[first : first + together] for first in range(0, len(pairs), together)]
     if jobs == 1 and groups:
         return chain.from_iterable(map(_Job(build, trial).fly, groups))
-    return chain.from_iterable(in_parallel(partial(_fly_group, build, trial), groups, jobs))
+    work, at_once = partial(_fly_group, build, trial), max(1, UNSAVED // together)
+    return chain.from_iterable(in_parallel(work, groups, jobs, at_once))
 
 
 def check_instructions(episodes: Sequence[Episode], check: Callable[[str], object]) -> None:
