@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from helpers import walls
 from vln_core.frames import Pose, rotation_of
-from vln_core.view import View
+from vln_core.view import View, pixel_rays
 from vln_sim.render import ray_lengths, render, top_view
 from vln_sim.scene import DRONE_RADIUS, SKY_DEPTH
 from vln_sim.shapes import box
@@ -56,10 +56,11 @@ def test_packets_hit_what_embreex_hits_ray_by_ray():
     st.tuples(*[st.floats(-math.pi, math.pi)] * 3),
 )
 def test_projected_triangles_are_what_rays_would_hit(position, angles):
-    to_rays = rotation_of(*angles) @ [[0, 0, 1], [-0.03, 0, 0.97], [0, -0.03, 0.71]]
-    camera = np.array(position), to_rays, 48, 64
-    expected, _ = town(1).rays.cast_pixels(*camera)
-    differs = ~np.isclose(town(1).look(*camera).distances, expected, rtol=1e-3)
+    view, (yaw, pitch, roll) = View(width=64, height=48), angles
+    rays = rotation_of(*angles) @ pixel_rays(48, 64, view.fov).reshape(-1, 3).T
+    expected, _ = town(1).rays.cast(np.array(position)[:, None], rays)
+    depth = render(town(1), Pose(*position, yaw), view, pitch, roll).depth.ravel()
+    differs = ~np.isclose(depth, np.nan_to_num(expected, posinf=SKY_DEPTH), rtol=1e-3)
     assert differs.sum() <= 2  # a pixel on an edge may go to either side
 
 

@@ -7,7 +7,6 @@ library's ray packets from numba, which is several times faster for a camera's c
 import ctypes
 import weakref
 from ctypes import c_char_p, c_int, c_size_t, c_uint, c_void_p
-from functools import lru_cache
 from typing import Any
 
 import llvmlite.binding
@@ -16,11 +15,10 @@ from embreex import rtcore
 from numba import njit, types
 from numpy.typing import NDArray
 
-from vln_core.frames import Floats, Matrix
+from vln_core.frames import Floats
 
 Indices = NDArray[np.int32]
 MISS = -1
-_TILE = 4  # a packet of rays is a square of pixels, so that its rays stay together
 
 # Constants and row numbers of a ray packet, from Embree 4's rtcore headers.
 _TRIANGLES, _INDEX_BUFFER, _VERTEX_BUFFER, _UINT3, _FLOAT3 = 0, 0, 1, 0x5003, 0x9003
@@ -84,23 +82,6 @@ class RayCaster:
         origins = np.ascontiguousarray(origins, np.float32)
         directions = np.ascontiguousarray(directions, np.float32)
         return _cast(self._scene, origins, directions)
-
-    def cast_pixels(
-        self, origin: Matrix, to_rays: Matrix, rows: int, columns: int
-    ) -> tuple[Floats, Indices]:
-        """As rows × columns. `to_rays` gives a pixel's direction from its (column, row, 1)."""
-        pixels, places = _tiled(rows, columns)
-        distances, triangles = self.cast(origin[:, None], to_rays.astype(np.float32) @ pixels)
-        return distances.take(places), triangles.take(places)
-
-
-@lru_cache(maxsize=8)
-def _tiled(rows: int, columns: int) -> tuple[Floats, NDArray[np.intp]]:
-    """Each pixel's (column, row, 1) in tile order, and its place in that order."""
-    row, column = np.indices((rows, columns)).reshape(2, -1)
-    order = np.lexsort((column // _TILE, row // _TILE))
-    pixels = np.array([column[order], row[order], np.ones_like(order)], np.float32)
-    return pixels, order.argsort().reshape(rows, columns)
 
 
 @njit(cache=True, nogil=True)

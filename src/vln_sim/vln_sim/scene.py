@@ -34,10 +34,11 @@ _LEAD = np.sqrt(np.maximum(DRONE_RADIUS**2 - (_ACROSS**2).sum(axis=0), 0))
 
 
 class Hits(NamedTuple):
-    """What each of a camera's pixels sees."""
+    """A camera's rays, in the order that they were cast."""
 
-    origin: Matrix
-    to_rays: Matrix  # from (column, row, 1) to a ray that is a metre long along the optical axis
+    pixels: Indices
+    origin: Floats
+    directions: Floats
     distances: Floats
     triangles: Indices
 
@@ -69,15 +70,17 @@ class Scene:
         raise NotImplementedError
 
     @property
+    def corners(self) -> Floats | None:
+        """Of its triangles, if a camera should project those in place of casting rays."""
+        return None
+
+    @property
     def heights(self) -> Raster:
         """The highest surface in each square metre."""
         raise NotImplementedError
 
-    def look(self, origin: Matrix, to_rays: Matrix, rows: int, columns: int) -> Hits:
-        return Hits(origin, to_rays, *self.rays.cast_pixels(origin, to_rays, rows, columns))
-
     def shade(self, hits: Hits, weather: Weather, pixel: float) -> Picture:
-        """`pixel` is the angle that each spans."""
+        """With its pixels in one row. `pixel` is the angle that each spans."""
         raise NotImplementedError
 
     def visibility(self, position: Point) -> NDArray[np.float64]:
@@ -137,11 +140,9 @@ def tops(rays: RayCaster, vertices: Floats, reach: int) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
-def misted(
-    rgb: Pixels, pixel: tuple[int, ...], colour: Point, mist: float, horizon: Floats
-) -> None:
-    for k in range(3):
-        rgb[pixel[0], pixel[1], k] = colour[k] + mist * (horizon[k] - colour[k])
+def misted(rgb: Pixels, pixel: int, colour: Point, mist: float, horizon: Floats) -> None:
+    for channel in range(3):
+        rgb[pixel, channel] = colour[channel] + mist * (horizon[channel] - colour[channel])
 
 
 @njit(cache=True, nogil=True)

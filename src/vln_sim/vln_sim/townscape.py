@@ -8,13 +8,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from vln_core.frames import Floats, Matrix, Point
+from vln_core.frames import Floats, Point
 from vln_core.rasters import Raster
 from vln_core.view import Pixels
-from vln_sim.projection import project
 from vln_sim.rays import MISS, Indices, RayCaster
 from vln_sim.scene import SIGHT_LINES, SKY_DEPTH, Hits, Picture, Scene, Weather, misted, tops
-from vln_sim.triples import row_of, rows_of, times
 
 PLAIN, WINDOWS, GROUND = range(3)  # how a surface is patterned
 
@@ -41,16 +39,17 @@ class Town(Scene):
 
     @cached_property
     def rays(self) -> RayCaster:
-        return RayCaster(self._corners)
+        return RayCaster(self.surfaces.triangles.reshape(-1, 3))
+
+    @property
+    def corners(self) -> Floats | None:
+        # One pixel can change a search's whole course, and AeroDuo's scores were flown on rays.
+        return None if self.objects else self.surfaces.triangles.reshape(-1, 3)
 
     @cached_property
     def heights(self) -> Raster:
-        heights = tops(self.rays, self._corners, self.reach)
+        heights = tops(self.rays, self.surfaces.triangles.reshape(-1, 3), self.reach)
         return Raster(np.maximum(heights, 0), -self.reach, -self.reach, 1.0)
-
-    def look(self, origin: Matrix, to_rays: Matrix, rows: int, columns: int) -> Hits:
-        seen = project(self._corners, origin, np.linalg.inv(to_rays), rows, columns)
-        return Hits(origin, to_rays, *seen)
 
     def shade(self, hits: Hits, weather: Weather, pixel: float) -> Picture:
         return Picture(*_shade(*hits, *self.surfaces[1:], self.ground, self.reach, *weather))
@@ -61,10 +60,6 @@ class Town(Scene):
         seen = np.where(triangles == MISS, 0, self.surfaces.instances[triangles])
         own = 1 + np.arange(len(self.landmarks))[:, None]
         return (seen.reshape(-1, SIGHT_LINES) == own).mean(axis=1)
-
-    @property
-    def _corners(self) -> Floats:
-        return self.surfaces.triangles.reshape(-1, 3)
 
     @cached_property
     def _sight_points(self) -> Floats:
@@ -80,36 +75,36 @@ class Town(Scene):
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _shade(
-    origin: Matrix, to_rays: Matrix, distances: Floats, triangles: Indices,
+    pixels: Indices, origin: Floats, directions: Floats, distances: Floats, triangles: Indices,
     colours: Floats, tangents: Floats, patterns: Indices, instances: Indices,
     ground: Pixels, reach: int, zenith: Floats, horizon: Floats, haze: float,
 ) -> tuple[Pixels, Floats, Indices]:  # fmt: skip
-    rgb, masks = np.empty((*distances.shape, 3), np.uint8), np.empty_like(triangles)
-    depth, lens, scale = np.empty_like(distances), rows_of(to_rays), len(ground) / (2 * reach)
-    eye, far = (origin[0], origin[1], origin[2]), (horizon[0], horizon[1], horizon[2])
-    for pixel in np.ndindex(distances.shape):
-        triangle, distance = np.uintp(triangles[pixel]), distances[pixel]
-        dx, dy, dz = times(lens, (pixel[1], pixel[0], 1))
-        if triangles[pixel] == MISS:
+    rgb = np.empty((len(pixels), 3), np.uint8)
+    depth, masks = np.empty(len(pixels), np.float32), np.empty(len(pixels), np.int32)
+    scale = len(ground) / (2 * reach)
+    for ray in range(len(pixels)):
+        pixel, triangle, distance = np.uintp(pixels[ray]), np.uintp(triangles[ray]), distances[ray]
+        if triangles[ray] == MISS:
             depth[pixel], masks[pixel] = SKY_DEPTH, MISS
             red, green, blue = zenith[0], zenith[1], zenith[2]
-            mist = 1 / (1 + 5 * abs(dz))
+            mist = 1 / (1 + 5 * abs(directions[2, ray]))
         else:
             depth[pixel], masks[pixel] = distance, instances[triangle]
-            red, green, blue = row_of(colours, triangle)
+            red, green, blue = colours[triangle, 0], colours[triangle, 1], colours[triangle, 2]
             mist = distance / (distance + haze)
-            x, y = eye[0] + distance * dx, eye[1] + distance * dy
+            x = origin[0] + distance * directions[0, ray]
+            y = origin[1] + distance * directions[1, ray]
             if patterns[triangle] == GROUND and max(abs(x), abs(y)) < reach - 1:
                 row, column = np.uint32((y + reach) * scale), np.uint32((x + reach) * scale)
                 red, green = ground[row, column, 0], ground[row, column, 1]
                 blue = ground[row, column, 2]
             elif patterns[triangle] == WINDOWS:
                 along = (x * tangents[triangle, 0] + y * tangents[triangle, 1]) / 3.2
-                storey = (eye[2] + distance * dz) / 3.6
+                storey = (origin[2] + distance * directions[2, ray]) / 3.6
                 glass = along - np.floor(along) > 0.45 and storey - np.floor(storey) > 0.55
                 # Far windows fade to their average, or they would alias.
-                sharpness = min(1.0, max(0.0, 1.4 - float(distance) / 110))
+                sharpness = min(1.0, max(0.0, 1.4 - distance / 110))
                 tone = 1 - 0.6 * (sharpness * glass + (1 - sharpness) * 0.25)
                 red, green, blue = red * tone, green * tone, blue * tone
-        misted(rgb, pixel, (float(red), float(green), float(blue)), mist, far)
+        misted(rgb, pixel, (float(red), float(green), float(blue)), mist, horizon)
     return rgb, depth, masks

@@ -9,11 +9,11 @@ from numba import njit
 from numpy.typing import NDArray
 from PIL import Image
 
-from vln_core.frames import Floats, Matrix
+from vln_core.frames import Floats
 from vln_core.view import Pixels
 from vln_sim.rays import MISS, Indices
 from vln_sim.scene import SKY_DEPTH, Picture, misted
-from vln_sim.triples import cross, dot, less, row_of, rows_of, times
+from vln_sim.triples import cross, dot, less, row_of
 
 UNTEXTURED, LEVELS = -1, 15
 SUN = 0.36, -0.48, 0.8  # only for what has no texture: a photograph holds its own light
@@ -68,17 +68,18 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def shade(
-    origin: Matrix, to_rays: Matrix, distances: Floats, triangles: Indices,
+    pixels: Indices, origin: Floats, directions: Floats, distances: Floats, triangles: Indices,
     vertices: Floats, faces: Indices, textures: Indices, uvs: Floats, colours: Pixels,
     texels: Pixels, levels: NDArray[np.int64], owners: Indices, bases: Floats,
     zenith: Floats, horizon: Floats, haze: float, angle: float,
 ) -> Picture:  # fmt: skip
     """`owners` has each square metre's landmark, which is what stands there above its base."""
-    rgb, masks = np.empty((*distances.shape, 3), np.uint8), np.zeros_like(triangles)
-    depth, lens, reach = np.empty_like(distances), rows_of(to_rays), len(owners) // 2
-    for pixel in np.ndindex(distances.shape):
-        triangle, distance = triangles[pixel], distances[pixel]
-        dx, dy, dz = times(lens, (pixel[1], pixel[0], 1))
+    rgb = np.empty((len(pixels), 3), np.uint8)
+    depth, masks = np.empty(len(pixels), np.float32), np.zeros(len(pixels), np.int32)
+    reach = len(owners) // 2
+    for ray in range(len(pixels)):
+        pixel, triangle, distance = pixels[ray], triangles[ray], distances[ray]
+        dx, dy, dz = directions[0, ray], directions[1, ray], directions[2, ray]
         if triangle == MISS:
             depth[pixel], masks[pixel] = SKY_DEPTH, MISS
             sky = float(zenith[0]), float(zenith[1]), float(zenith[2])
