@@ -10,6 +10,7 @@ network: loopback      # subnet lets other computers find the graph
 record: true
 bags: runs             # the folder in which each launch makes its bag
 rviz: false
+compose: true          # with teleports, the loop's four nodes share a process; false gives each its own
 # instruction: Fly to the red church.   # fly this mission, then exit
 
 # The camera

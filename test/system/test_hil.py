@@ -25,15 +25,17 @@ from helpers import (
     gone,
     launched,
     serving,
+    soon,
     vln,
     vln_json,
 )
 from lightvln_node.graph import Hil
 from vln_core.errors import InputError
-from vln_core.messages import Start
+from vln_core.messages import Frame, Order, Proposal, Start, State
 from vln_core.mission import Ending
 from vln_core.view import View
 from vln_ros.client import MissionClient
+from vln_ros.names import topic
 from vln_sim.routes import route
 from vln_sim.town import FIRST_UNSEEN, town
 from vln_sim.vehicle import SimVehicle
@@ -45,6 +47,7 @@ from vln_vehicle.airsim.wire import COSYS
 
 SCENE = town(FIRST_UNSEEN)
 EPISODES = [route(SCENE, number) for number in range(8)]
+LOOP = {"camera": State, "policy": Frame, "supervisor": Proposal, "teleporter": Order}  # who hears
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +122,26 @@ def test_a_node_tells_its_parameters_and_refuses_to_change_them(rig):
     assert (result.successful, result.reason) == (False, "parameters are fixed at launch")
 
 
+def test_nodes_that_share_a_process_are_still_seen_and_heard_from_outside(rig):
+    client = rig[1]
+    with closing(MissionClient(client.namespace, client.domain)) as outsider:
+        heard = {kind: [] for kind in LOOP.values()}
+        for kind, messages in heard.items():
+            outsider.listen(kind, messages.append)
+        outcome = fly(rig, EPISODES[0].model_copy(update={"instruction": "go to the red dome"}))
+        last = len(outcome.actions) - 1
+
+        def flown(kind):
+            return {m.step: m for m in heard[kind] if m.mission == outcome.mission}
+
+        assert outsider.wait(lambda: all(last - 1 in flown(kind) for kind in heard), 10)
+        assert flown(Frame)[last - 1].pose == flown(State)[last - 1].pose
+        assert flown(Proposal)[last - 1].decision.action.id == outcome.actions[-2]
+    for name, kind in LOOP.items():
+        topics = client.node.get_subscriber_names_and_types_by_node(name, f"/{client.namespace}")
+        assert f"/{client.namespace}/{topic(kind)}" in dict(topics)
+
+
 def test_a_refused_instruction_moves_nothing_and_the_graph_goes_on(rig, local):
     outcome = fly(rig, EPISODES[0].model_copy(update={"instruction": "fly to the zeppelin"}))
     assert (outcome.ending, outcome.actions) == (Ending.REFUSED, [])
@@ -138,6 +161,13 @@ def test_a_cancelled_mission_stops_moving(rig, local):
     assert vehicle.pose == pose
 
 
+def test_a_cancellation_is_answered_while_the_simulator_is_still_busy(rig):
+    vehicle, client = rig
+    outcome = fly(rig, EPISODES[0], lambda _: client.cancel(), delay=1.5)
+    assert (outcome.ending, vehicle.pose) == (Ending.CANCELLED, EPISODES[0].start)
+    assert soon(lambda: vehicle.pose != EPISODES[0].start)
+
+
 def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
     outcome = fly(rig, EPISODES[0], delay=2.5)
     assert outcome.ending is Ending.FAULT
@@ -146,17 +176,10 @@ def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
     assert fly(rig, EPISODES[0]).actions == local[0].actions
 
 
-def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local):
-    with launched("device:=cpu") as (launcher, nodes, namespace):
-        assert set(nodes) == {
-            "sim",
-            "camera",
-            "policy",
-            "supervisor",
-            "teleporter",
-            "mission",
-            "recorder",
-        }
+@pytest.mark.parametrize("compose", [True, False])
+def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local, compose):
+    with launched("device:=cpu", f"compose:={compose}") as (launcher, nodes, namespace):
+        assert set(nodes) == {"sim", "mission", "recorder", *(["lockstep"] if compose else LOOP)}
         assert "is empty" in error_of(vln("fly", "", "--namespace", namespace))
         result = vln_json("fly", EPISODES[0].instruction, "--namespace", namespace)
         assert result["actions"] == local[0].actions
@@ -167,10 +190,11 @@ def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local):
 
 
 @pytest.mark.parametrize(
-    ("victim", "how"), [("policy", signal.SIGKILL), ("supervisor", signal.SIGINT)]
+    ("victim", "how"),
+    [("policy", signal.SIGKILL), ("supervisor", signal.SIGINT), ("lockstep", signal.SIGINT)],
 )
 def test_a_nodes_death_ends_the_graph_with_a_failure(victim, how):
-    with launched() as (launcher, nodes, _):
+    with launched(f"compose:={victim not in LOOP}") as (launcher, nodes, _):
         nodes[victim].send_signal(how)
         assert launcher.wait(20) == 1
         assert gone(nodes)
@@ -179,7 +203,7 @@ def test_a_nodes_death_ends_the_graph_with_a_failure(victim, how):
 
 def test_a_second_mission_is_turned_away_and_a_killed_launcher_leaves_nothing_behind():
     with (
-        launched() as (launcher, nodes, namespace),
+        launched("compose:=false") as (launcher, nodes, namespace),
         closing(MissionClient(namespace, SIMULATION_DOMAIN)) as client,
     ):
         client.connect(20)

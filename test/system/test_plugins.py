@@ -10,7 +10,17 @@ from pathlib import Path
 
 import pytest
 
-from helpers import DOMAIN, ENVIRONMENT, HIL, error_of, launched, soon, vln, vln_json
+from helpers import (
+    DOMAIN,
+    ENVIRONMENT,
+    HIL,
+    SIMULATION_DOMAIN,
+    error_of,
+    launched,
+    soon,
+    vln,
+    vln_json,
+)
 from vln_core.actions import LEFT
 from vln_core.bus import Fields
 from vln_core.episode import write_episodes
@@ -22,6 +32,14 @@ from vln_sim.routes import route
 from vln_sim.town import FIRST_UNSEEN, town
 
 EXAMPLE = Path(__file__).parents[2] / "examples/my_lab"
+HANGING = """
+import os, time, my_policy
+def act(self, frames, act=my_policy.Colours.act):
+    while os.path.exists("hang"):
+        time.sleep(0.01)
+    return act(self, frames)
+my_policy.Colours.act = act
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +67,24 @@ def test_a_policy_flies_replays_and_is_evaluated():
     vln_json("eval", "lightvln", "--episodes", "e.json", "--out", "run", *own)
     assert json.loads(Path("run/flights.jsonl").read_text())["actions"] == flight["actions"]
     assert "policies: colours" in error_of(vln(*HIL, "checkpoint:=plugin:color"))
+
+
+def test_a_policy_that_hangs_is_given_up_and_moves_nothing_when_it_wakes(tmp_path):
+    (tmp_path / "site/sitecustomize.py").write_text(HANGING)
+    (hang := Path("hang")).touch()
+    with (
+        launched("checkpoint:=plugin:colours", "watchdog:=1") as (_, _, namespace),
+        closing(MissionClient(namespace, SIMULATION_DOMAIN)) as client,
+    ):
+        client.connect(20)
+        stuck = client.fly("Fly to something blue.")
+        assert (stuck.actions, stuck.detail) == (
+            [],
+            "nothing from the camera or the policy for 1 s",
+        )
+        hang.unlink()
+        flown = client.fly("Fly to something blue.")
+        assert (flown.path[0], bool(flown.actions)) == (stuck.path[-1], True)
 
 
 class Hovering:

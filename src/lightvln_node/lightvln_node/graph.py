@@ -1,5 +1,6 @@
 """The hardware-in-the-loop graph: camera → policy → supervisor → vehicle, in lock-step."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import Field
@@ -20,6 +21,8 @@ from vln_vehicle.rig import Rig, node_of
 from vln_vehicle.safety.supervisor import Supervisor, SupervisorSettings
 from vln_vehicle.teleporter import Teleporter
 from vln_vehicle.video import VideoSettings
+
+LOCKSTEP = Node("lightvln_node", "lockstep", None)
 
 
 class Hil(PolicySettings, Rig):
@@ -45,6 +48,8 @@ class Hil(PolicySettings, Rig):
     """Metres allowed in one step."""
     watchdog: float = Field(default=60.0, gt=0)
     """Seconds without a decision after which the mission ends as a fault."""
+    compose: bool = True
+    """With teleports, the camera, policy, supervisor and teleporter nodes share one process."""
 
     def policy(self) -> PolicySettings:
         named = "nano" if self.checkpoint == "auto" else self.checkpoint
@@ -86,6 +91,8 @@ class Hil(PolicySettings, Rig):
             node_of(Supervisor, SupervisorSettings(limits=limits)),
             node_of(Teleporter, Linked(link=link)),
         ]
+        if self.compose:
+            nodes = [replace(node, container=LOCKSTEP) for node in nodes]
         if self.vehicle == "bench":
             nodes.append(node_of(Bench, Linked(link=self.link("dji", port, gnss="fused"))))
         return nodes

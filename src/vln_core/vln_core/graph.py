@@ -30,6 +30,7 @@ class Node:
     pulses: tuple[str, ...] = ()  # the drones that hold unless they keep hearing from it
     large_images: bool = False  # it publishes a wrapper's video
     brakes: bool = False  # no other node's freezing may hold it up
+    container: "Node | None" = None  # the executable that runs it and others, in place of its own
 
     @cached_property
     def path(self) -> str:

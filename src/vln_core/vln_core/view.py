@@ -68,7 +68,7 @@ class View(Config):
         used = self.rows_used(*image.shape[:2])
         image = image[(len(image) - used) // 2 :][:used]
         if image.shape[:2] == (self.height, self.width):
-            return in_order(image)
+            return np.require(in_order(image), requirements="W")
         # numba is slow to import, and most nodes and commands never resize.
         from vln_core.resize import resize
 

@@ -1,8 +1,9 @@
 """Makes any component a ROS node."""
 
+import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -15,30 +16,39 @@ from vln_ros.journal import Entry
 from vln_ros.node import GraphNode, manifest, run
 
 _LEVELS = {Mode.HOLDING: DiagnosticStatus.WARN, Mode.LATCHED: DiagnosticStatus.ERROR}
+Connect = Callable[[Any], Any]  # opens the vehicle that a component's settings name, if any
 
 
-def run_component(
-    name: str, kind: type[Component], connect: Callable[[Any], Any] = lambda _: None
-) -> None:
-    """`connect` opens the vehicle that the settings name, for a component that has one."""
-
+def run_component(name: str, kind: type[Component], connect: Connect = lambda _: None) -> None:
     def serve(node: GraphNode) -> None:
-        with ExitStack() as stack:
-            settings = node.settings(kind.Settings)
-            if vehicle := connect(settings):
-                stack.enter_context(closing(vehicle))
-            component = stack.enter_context(closing(kind(settings, vehicle)))
-            facts = {"settings": settings.model_dump(), "provenance": component.provenance}
-            node.journal.note(manifest(node.path, **facts))
-            _host(node, component)
+        with hosting(node, kind, connect):
+            node.spin()
 
     run(name, serve)
 
 
-def _host(node: GraphNode, component: Component) -> None:
+@contextmanager
+def hosting(node: GraphNode, kind: type[Component], connect: Connect) -> Iterator[None]:
+    with ExitStack() as stack:
+        settings = node.settings(kind.Settings)
+        if vehicle := connect(settings):
+            stack.enter_context(closing(vehicle))
+        component = stack.enter_context(closing(kind(settings, vehicle)))
+        facts = {"settings": settings.model_dump(), "provenance": component.provenance}
+        node.journal.note(manifest(node.path, **facts))
+        _wire(node, component)
+        yield
+
+
+def _wire(node: GraphNode, component: Component) -> None:
     host, health = Host(component), node.health
+    turn = threading.Lock()  # in a container, two threads step the supervisor
 
     def step(message: Message | None = None, consumed: Entry | None = None) -> None:
+        with turn:
+            take_step(message, consumed)
+
+    def take_step(message: Message | None, consumed: Entry | None) -> None:
         began, now, produced = time.perf_counter(), node.now(), []
         if isinstance(message, Start):
             health.report(DiagnosticStatus.OK, "running")
@@ -65,4 +75,3 @@ def _host(node: GraphNode, component: Component) -> None:
         node.receive(source, node.drone, step)
     if component.rate:
         node.ros.create_timer(1 / component.rate, tick)
-    node.spin()

@@ -58,23 +58,30 @@ def environment(graph: Graph, node: Node | None = None) -> dict[str, str]:
     }
 
 
-def ros_arguments(graph: Graph) -> list[tuple[Node, list[str]]]:
-    """Each node, and what follows `--ros-args` on its command line."""
-    mark, commands = graph.mark or 1 + secrets.randbelow(MARKS), []
+def command_lines(graph: Graph) -> list[tuple[Node, list[str]]]:
+    """Each executable to start, and its arguments."""
+    mark = graph.mark or 1 + secrets.randbelow(MARKS)
+    lines: dict[str, tuple[Node, list[str]]] = {}
     for node in graph.nodes:
-        namespace = "/".join(filter(None, [graph.namespace.strip("/"), node.drone]))
-        arguments = ["-r", f"__ns:=/{namespace}"]
-        if graph.simulated_time:  # each replay has a clock of its own
-            arguments += ["-r", f"/clock:={posixpath.join('/', graph.namespace, 'clock')}"]
-        ours = {"graph": mark, "drone": node.drone, "pulses": node.pulses}
-        ours |= {"journal": graph.journal * node.critical, "use_sim_time": graph.simulated_time}
-        ours["gives_way"] = not node.brakes and any(each.brakes for each in graph.nodes)
-        values = {name: value for name, value in ours.items() if value}
-        for name, value in flattened(values | node.settings.model_dump(exclude_defaults=True)):
-            # ROS reads each value as YAML. As JSON, a user's text stays text whatever is in it.
-            arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-        commands.append((node, arguments))
-    return commands
+        executable, arguments = node.container or node, _ros_arguments(graph, node, mark)
+        _, line = lines.setdefault(executable.path, (executable, []))
+        line += [json.dumps([node.name, *arguments])] if node.container else arguments
+    return list(lines.values())
+
+
+def _ros_arguments(graph: Graph, node: Node, mark: int) -> list[str]:
+    namespace = "/".join(filter(None, [graph.namespace.strip("/"), node.drone]))
+    arguments = ["--ros-args", "-r", f"__ns:=/{namespace}"]
+    if graph.simulated_time:  # each replay has a clock of its own
+        arguments += ["-r", f"/clock:={posixpath.join('/', graph.namespace, 'clock')}"]
+    ours = {"graph": mark, "drone": node.drone, "pulses": node.pulses}
+    ours |= {"journal": graph.journal * node.critical, "use_sim_time": graph.simulated_time}
+    ours["gives_way"] = not node.brakes and any(each.brakes for each in graph.nodes)
+    values = {name: value for name, value in ours.items() if value}
+    for name, value in flattened(values | node.settings.model_dump(exclude_defaults=True)):
+        # ROS reads each value as YAML. As JSON, a user's text stays text whatever is in it.
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return arguments
 
 
 def rviz_command(graph: Graph) -> list[str]:

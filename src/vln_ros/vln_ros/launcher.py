@@ -9,7 +9,7 @@ from contextlib import suppress
 from vln_core.errors import NodeError
 from vln_core.graph import Graph, Node
 from vln_core.processes import die_with_parent
-from vln_ros.commands import environment, exit_status, obituary, ros_arguments, rviz_command
+from vln_ros.commands import command_lines, environment, exit_status, obituary, rviz_command
 
 GRACE = 5.0  # seconds for nodes to hold the vehicle and leave DDS
 
@@ -21,10 +21,10 @@ class Launcher:
         self.processes: list[tuple[Node, subprocess.Popen[bytes]]] = []
 
     def __enter__(self) -> "Launcher":
-        level = ["--log-level", "warn"] * self._quiet
-        for node, arguments in ros_arguments(self._graph):
+        level = ["--ros-args", "--log-level", "warn"] * self._quiet
+        for node, arguments in command_lines(self._graph):
             module = f"{node.package}.nodes.{node.name}"
-            self._start(node, [sys.executable, "-m", module, "--ros-args", *arguments, *level])
+            self._start(node, [sys.executable, "-m", module, *arguments, *level])
         if self._graph.rviz:
             self._start(Node("rviz2", "rviz2", None, critical=False), rviz_command(self._graph))
         return self

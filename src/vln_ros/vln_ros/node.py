@@ -7,8 +7,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 import rclpy
@@ -18,6 +18,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
+from rclpy.qos import QoSProfile
 from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import SubscriptionEventCallbacks
@@ -60,9 +61,12 @@ _signalled = threading.Event()
 
 
 class GraphNode:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, arguments: list[str] | None = None) -> None:
+        """`arguments` are its own, before those of the process."""
         self.name = name
-        self.ros = Node(name, automatically_declare_parameters_from_overrides=True)
+        self.ros = Node(
+            name, cli_args=arguments, automatically_declare_parameters_from_overrides=True
+        )
         self._given = {n: p.value for n, p in self.ros.get_parameters_by_prefix("").items()}
         # The launcher's mark. It keeps two graphs apart even on the same topics.
         self.graph = int(self._given.get("graph", 0))
@@ -117,10 +121,15 @@ class GraphNode:
             if kind is Operate or message.mission // MISSIONS == self.graph:
                 hear(message, (*names, data))
 
+        self._listen(kind, drone, convert, qos(kind))
+
+    def _listen(
+        self, kind: type[Message], drone: str, take: Callable[[bytes], None], profile: QoSProfile
+    ) -> None:
         live = f"{self._root}/{topic(kind, drone)}"
         events = SubscriptionEventCallbacks(**_NO_EVENTS)
         self.ros.create_subscription(
-            ros_type(kind), live, convert, qos(kind), raw=True, event_callbacks=events
+            ros_type(kind), live, take, profile, raw=True, event_callbacks=events
         )
 
     def subscribe(self, kind: type[M], drone: str, hear: Callable[[M], None]) -> None:
@@ -169,10 +178,10 @@ class GraphNode:
         pulse = threading.Thread(target=self._pulse, args=(drones, over := threading.Event()))
         try:
             pulse.start()
-            _on_signals(lambda *_: _signalled.set())  # from here on, a step is never cut short
+            ending = defer_signals()
             self.start()
-            spinner = self.executor if actions else Spinner(self.ros, self.executor)
-            while not (until() or _signalled.is_set()):
+            spinner = self.executor if actions else Spinner([self.executor])
+            while not (until() or ending.is_set()):
                 spinner.spin_once()
         finally:
             over.set()
@@ -198,14 +207,19 @@ def manifest(node: str, **facts: Any) -> Entry:
 
 
 def run(name: str, serve: Callable[[GraphNode], None]) -> None:
+    with ros_process(), closing((node := GraphNode(name)).journal):
+        serve(node)
+
+
+@contextmanager
+def ros_process() -> Iterator[None]:
     tune_memory()
     gc.set_threshold(100_000)  # until it is ready; collections are a tenth of a library's import
     try:
         _on_signals(_interrupt)
         # rclpy's own handlers would shut ROS down before a node could brake its vehicle.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        with closing((node := GraphNode(name)).journal):
-            serve(node)
+        yield
     except KeyboardInterrupt:
         pass
     except (InputError, VehicleError, NodeError) as error:
@@ -217,6 +231,12 @@ def run(name: str, serve: Callable[[GraphNode], None]) -> None:
     finally:
         _on_signals(signal.SIG_IGN)
         rclpy.try_shutdown()
+
+
+def defer_signals() -> threading.Event:
+    """From here on, a step is never cut short. A request to end only sets this event."""
+    _on_signals(lambda *_: _signalled.set())
+    return _signalled
 
 
 def _interrupt(*_: object) -> None:

@@ -7,6 +7,7 @@ from vln_core.messages import Message
 # Lock-step stalls if one message is lost, so they are reliable, and kept for a subscriber that DDS
 # has not matched yet. The depth lets a slow observer miss nothing.
 QOS = QoSProfile(depth=32, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+UNHEARD = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # the cheapest to keep
 
 
 def qos(kind: type[Message]) -> QoSProfile:

@@ -11,7 +11,7 @@ from launch_ros.actions import Node as RosNode
 from vln_core.errors import NodeError
 from vln_core.graph import Graph, Node, System
 from vln_ros import launch_files
-from vln_ros.commands import environment, exit_status, obituary, ros_arguments, rviz_command
+from vln_ros.commands import command_lines, environment, exit_status, obituary, rviz_command
 
 
 def describe(system: type[System], file: str) -> LaunchDescription:
@@ -26,7 +26,7 @@ def describe(system: type[System], file: str) -> LaunchDescription:
             typed = launch_files.parse_arguments(context.argv)
             given |= {name: text for name, text in typed.items() if not name.startswith("launch-")}
         graph = system.from_arguments(given).graph()
-        actions = [_action(graph, node, arguments) for node, arguments in ros_arguments(graph)]
+        actions = [_action(graph, node, arguments) for node, arguments in command_lines(graph)]
         if graph.rviz:
             actions.append(
                 ExecuteProcess(cmd=rviz_command(graph), additional_env=environment(graph))
@@ -52,7 +52,7 @@ def _action(graph: Graph, node: Node, arguments: list[str]) -> RosNode:
     return RosNode(
         package=node.package,
         executable=node.name,
-        ros_arguments=arguments,
+        arguments=arguments,
         additional_env=environment(graph, node),
         output="screen",
         on_exit=on_exit,

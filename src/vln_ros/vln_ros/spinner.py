@@ -1,20 +1,29 @@
-"""Runs a node's callbacks from one wait set. rclpy's executor builds two for every message."""
+"""Runs nodes' callbacks from one wait set. rclpy's executor builds two for every message."""
+
+from collections.abc import Sequence
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
-from rclpy.node import Node
+
+
+def ignore(_: object) -> None:
+    """The callback of a subscription that wakes nothing."""
 
 
 class Spinner:
-    """For a node with no actions, that has made all of its subscriptions and timers."""
+    """For nodes with no actions, that have made all of their subscriptions and timers."""
 
-    def __init__(self, node: Node, executor: SingleThreadedExecutor) -> None:
-        self._executor = executor  # for services, which are seldom called
-        self._timers, self._services = list(node.timers), list(node.services)
-        self._subscriptions = list(node.subscriptions)
+    def __init__(self, executors: Sequence[SingleThreadedExecutor]) -> None:
+        self._executors = executors  # for services, which are seldom called
+        nodes = [node for executor in executors for node in executor.get_nodes()]
+        self._timers = [timer for node in nodes for timer in node.timers]
+        self._services = [service for node in nodes for service in node.services]
+        self._subscriptions = [
+            each for node in nodes for each in node.subscriptions if each.callback is not ignore
+        ]
         self._set = rclpy_implementation.WaitSet(
             len(self._subscriptions), 0, len(self._timers), 0, len(self._services), 0,
-            node.context.handle,
+            nodes[0].context.handle,
         )  # fmt: skip
 
     def spin_once(self) -> None:
@@ -38,4 +47,5 @@ class Spinner:
             ):
                 each.callback(taken[0])
         if waiting.get_ready_entities("service"):
-            self._executor.spin_once(timeout_sec=0)
+            for executor in self._executors:
+                executor.spin_once(timeout_sec=0)

@@ -1,7 +1,7 @@
 """The time per decision outside the model and the renderer, on the real graph.
 
 That is the whole cycle from one picture to the next, less those two: the RPC calls, resizing,
-four DDS hops, the supervisor, and moving and confirming the pose.
+four messages between nodes, the supervisor, and moving and confirming the pose.
 """
 
 import multiprocessing
@@ -45,7 +45,9 @@ class _TimedVehicle(SimVehicle):
 
 def rows() -> list[Row]:
     peer = "the paper's loop, as published"
-    return [row(name, overheads(view), PAPER, peer) for name, view in CAMERAS.items()]
+    seconds = {name: overheads(view) for name, view in CAMERAS.items()}
+    seconds["loop-640x480-apart"] = overheads(CAMERAS["loop-640x480"], compose=False)
+    return [row(name, each, PAPER, peer) for name, each in seconds.items()]
 
 
 def overheads(view: View, missions: int = MISSIONS, **arguments: Any) -> list[float]:

@@ -11,7 +11,7 @@ PARTS = {"camera": "acquisition", "policy": "model", "teleporter": "setpose"}
 
 
 def rows(bag: Path) -> list[Row]:
-    """Communication is the rest of the cycle: four DDS hops, and the supervisor."""
+    """Communication is the rest of the cycle: four messages between nodes, and the supervisor."""
     cycles: dict[tuple[int, int], dict[str, Step]] = defaultdict(dict)
     for _, step in Log(bag):
         if isinstance(step, Step) and step.node in PARTS and step.produced:
