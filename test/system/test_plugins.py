@@ -40,6 +40,12 @@ def act(self, frames, act=my_policy.Colours.act):
     return act(self, frames)
 my_policy.Colours.act = act
 """
+CRASHING = """
+import my_policy
+def act(self, frames):
+    raise RuntimeError("out of memory")
+my_policy.Colours.act = act
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +91,13 @@ def test_a_policy_that_hangs_is_given_up_and_moves_nothing_when_it_wakes(tmp_pat
         hang.unlink()
         flown = client.fly("Fly to something blue.")
         assert (flown.path[0], bool(flown.actions)) == (stuck.path[-1], True)
+
+
+def test_a_policy_that_crashes_ends_the_graph_and_shows_why(tmp_path):
+    (tmp_path / "site/sitecustomize.py").write_text(CRASHING)
+    mission = "checkpoint:=plugin:colours", "instruction:=Fly to something blue."
+    done = vln(*HIL, *mission, f"namespace:=test_{uuid.uuid4().hex}")
+    assert (done.returncode, "RuntimeError: out of memory" in done.stderr) == (1, True)
 
 
 class Hovering:

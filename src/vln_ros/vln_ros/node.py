@@ -106,8 +106,11 @@ class GraphNode:
     def send(self, message: Message, drone: str) -> Entry:
         """Publish it, and give it as a journal keeps it."""
         publisher, name, kind = self._outlets[type(message), drone]
-        publisher.publish(data := encode(message, idle=self.graph * MISSIONS))
+        self._emit(publisher, data := encode(message, idle=self.graph * MISSIONS))
         return name, kind, data
+
+    def _emit(self, publisher: Publisher, data: bytes) -> None:
+        publisher.publish(data)
 
     def publish(self, message: Message, drone: str) -> None:
         self.journal.note(self.send(message, drone))
@@ -178,10 +181,10 @@ class GraphNode:
         pulse = threading.Thread(target=self._pulse, args=(drones, over := threading.Event()))
         try:
             pulse.start()
-            ending = defer_signals()
+            signalled = defer_signals()
             self.start()
             spinner = self.executor if actions else Spinner([self.executor])
-            while not (until() or ending.is_set()):
+            while not (until() or signalled.is_set()):
                 spinner.spin_once()
         finally:
             over.set()

@@ -21,7 +21,6 @@ from vln_ros.node import MISSIONS, GraphNode, run
 from vln_ros.settings import MissionSettings
 
 LOST = 10.0  # seconds without a supervisor's status after which its drone's mission is a fault
-MOVING = 0.004  # seconds for a teleport, which telling the client would take a core from
 WORTH_TELLING = Mode.SHADOW, Mode.HOLDING, Mode.LANDING, Mode.LATCHED
 
 
@@ -107,8 +106,6 @@ class MissionServer:
 
     def _on_progress(self, progress: Progress) -> None:
         if self._flying and progress.mission == self._flying.dispatch.mission.id:
-            # The move goes first. A wait that is no longer than the model's cannot fall behind.
-            time.sleep(min(progress.seconds, MOVING))
             self._flying.report(progress)
 
     def _on_status(self, drone: str, status: Status) -> None:

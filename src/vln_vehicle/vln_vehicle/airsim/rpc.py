@@ -2,6 +2,7 @@
 
 import socket
 import time
+from collections.abc import Callable
 from typing import Any
 
 import msgpack
@@ -20,6 +21,7 @@ class Connection:
         self._buffer = memoryview(bytearray(2**20))
         self._calls = 0
         self.decoding = 0.0  # seconds that the last call spent on its reply, apart from waiting
+        self.meanwhile: Callable[[], object] = bool  # work to do while the simulator does its own
         self._posted: dict[int, str] = {}
         deadline = time.monotonic() + patience
         while True:
@@ -51,6 +53,7 @@ class Connection:
         try:
             self._socket.settimeout(self._timeout)
             self._socket.sendall(b"".join(requests))
+            self.meanwhile()
             return self._replies_to(numbers, deadline) if wait else []
         except TimeoutError:
             raise VehicleError(
