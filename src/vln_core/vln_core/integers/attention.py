@@ -17,7 +17,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, causal: bool = False) -> Tensor:
     """As `vln_core.layers.attend`."""
     batch, heads, tokens, width = q.shape
     out = torch.empty(batch, tokens, heads, width)  # as the next layer wants it
-    _attend(*(each.detach().contiguous().numpy() for each in (q, k, v)), causal, out.numpy())
+    _attend(*(each.detach().numpy() for each in (q, k, v)), causal, out.numpy())
     return out.transpose(1, 2)
 
 
@@ -27,7 +27,19 @@ def _attend(q: Floats, k: Floats, v: Floats, causal: bool, out: Floats) -> None:
     for task in prange(batch * heads):
         sequence, head = divmod(np.int64(task), heads)
         shared = sequence, head // (heads // k.shape[1])
-        _head(q[sequence, head], k[shared], v[shared], causal, out[sequence], head)
+        keys, values = _gathered(k[shared]), _gathered(v[shared])
+        _head(q[sequence, head], keys, values, causal, out[sequence], head)
+
+
+@njit(**FAST)
+def _gathered(rows: Floats) -> Floats:
+    """A head's rows lie far apart. Copied just before they are used, they stay in the cache."""
+    near = np.empty(rows.shape, float32)
+    for number in range(len(rows)):
+        given, places = np.ascontiguousarray(rows[number]), near[number]
+        for k in range(len(given)):
+            places[k] = given[k]
+    return near
 
 
 @njit(**FAST)
