@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from itertools import islice
 
 import pytest
 import torch
@@ -13,6 +14,7 @@ from helpers import needs_avx2
 from lightvln_node.model.decoder import GatedSiLU
 from vln_core.integers.attention import attend
 from vln_core.integers.layers import IntegerLinear
+from vln_core.integers.sharing import claimed, shares_of
 from vln_core.integers.tile import VNNI
 
 pytestmark = needs_avx2
@@ -93,3 +95,11 @@ assert torch.get_num_threads() == numba.get_num_threads() == 1
     subprocess.run(
         [sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_NUM_THREADS": "3"}
     )
+
+
+@given(st.integers(0, 40), st.integers(1, 9))
+def test_every_task_is_claimed_once_however_unevenly_the_threads_work(tasks, threads):
+    shares = shares_of(tasks, threads)
+    workers = [claimed(shares, thread) for thread in range(threads)]
+    done = [task for pace, each in enumerate(workers) for task in islice(each, pace)]
+    assert sorted(done + list(workers[0])) == list(range(tasks))

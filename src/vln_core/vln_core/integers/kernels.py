@@ -13,6 +13,7 @@ from numpy import float32, int8, int16, int32, uint8
 from numpy.typing import NDArray
 
 from vln_core.frames import Floats
+from vln_core.integers.sharing import claimed, shares_of
 from vln_core.integers.tile import COLUMNS, ROWS, tile
 
 LENGTH = 46_000
@@ -54,16 +55,20 @@ def pack(
 
 
 @njit(cache=True, parallel=True, **FAST)
-def multiply(left: Packed, right: Packed, steps: NDArray[uint8], bias: Floats, out: Floats) -> None:
+def multiply(
+    left: Packed, right: Packed, steps: NDArray[uint8], bias: Floats, out: Floats, threads: int
+) -> None:
     """left × rightᵀ + bias, padded to whole tiles. Any `steps` widen the right's bytes."""
     rows, columns = len(left[0]), len(right[0])
-    for task in prange(2 * columns):  # a core keeps to the half that is in its cache already
-        half, column = divmod(np.int64(task), columns)
-        panel = _widened(right[0][column], steps[column]), right[1], right[2], bias
-        following = right[0][(column + 1) % columns]
-        for row in range(half * rows // 2, (half + 1) * rows // 2):
-            corner = ROWS * row, COLUMNS * column
-            tile((left[0][row], left[1], left[2]), panel, following, out, corner)
+    shares = shares_of(2 * columns, threads)
+    for thread in prange(threads):
+        for task in claimed(shares, thread):
+            half, column = divmod(task, columns)  # a core starts on the half that is in its cache
+            panel = _widened(right[0][column], steps[column]), right[1], right[2], bias
+            following = right[0][(column + 1) % columns]
+            for row in range(half * rows // 2, (half + 1) * rows // 2):
+                corner = ROWS * row, COLUMNS * column
+                tile((left[0][row], left[1], left[2]), panel, following, out, corner)
 
 
 @njit(**FAST)

@@ -56,7 +56,9 @@ class IntegerLinear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         packed = self._pack(x, ROWS, self._before, self._smoothing)
         sums = torch.empty(len(packed[1]), len(self._bias)).numpy()
-        kernels.multiply(packed, self._weight, self._steps, self._bias, sums)
+        kernels.multiply(
+            packed, self._weight, self._steps, self._bias, sums, torch.get_num_threads()
+        )
         sums = sums[: math.prod(x.shape[:-1]), : self._outputs]
         return torch.from_numpy(sums.reshape(*x.shape[:-1], -1))
 
