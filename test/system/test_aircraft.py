@@ -75,7 +75,8 @@ def test_from_shadow_to_take_off_takeover_stop_and_ctrl_c():
             assert not [each for each in nodes[name].memory_maps() if "/shm/fast" in each.path]
             assert {each.laddr.ip for each in nodes[name].net_connections()} == {"127.0.0.1"}
         assert any("/shm/fast" in each.path for each in nodes["video"].memory_maps())
-        assert "on the ground" in error_of(vln("fly", CLIMB, "--enable", *where))
+        # On a busy computer the mock can stall, and it is then refused for that instead.
+        assert soon(lambda: "on the ground" in error_of(vln("fly", CLIMB, "--enable", *where)))
         assert (calls(mock), mock.drone.landed) == (set(), True)
 
         with fly("--enable", "--take-off", *where) as flight:

@@ -176,10 +176,9 @@ def test_a_hung_simulator_ends_the_mission_and_not_the_graph(rig, local):
     assert fly(rig, EPISODES[0]).actions == local[0].actions
 
 
-@pytest.mark.parametrize("compose", [True, False])
-def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local, compose):
-    with launched("device:=cpu", f"compose:={compose}") as (launcher, nodes, namespace):
-        assert set(nodes) == {"sim", "mission", "recorder", *(["lockstep"] if compose else LOOP)}
+def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local):
+    with launched("device:=cpu") as (launcher, nodes, namespace):
+        assert set(nodes) == {"sim", "mission", "recorder", "lockstep"}
         assert "is empty" in error_of(vln("fly", "", "--namespace", namespace))
         result = vln_json("fly", EPISODES[0].instruction, "--namespace", namespace)
         assert result["actions"] == local[0].actions
@@ -190,22 +189,22 @@ def test_fly_sends_a_mission_and_ctrl_c_leaves_nothing_behind(local, compose):
 
 
 @pytest.mark.parametrize(
-    ("victim", "how"),
-    [("policy", signal.SIGKILL), ("supervisor", signal.SIGINT), ("lockstep", signal.SIGINT)],
+    ("victim", "how"), [("policy", signal.SIGKILL), ("supervisor", signal.SIGINT)]
 )
 def test_a_nodes_death_ends_the_graph_with_a_failure(victim, how):
-    with launched(f"compose:={victim not in LOOP}") as (launcher, nodes, _):
+    with launched("compose:=false") as (launcher, nodes, _):
         nodes[victim].send_signal(how)
         assert launcher.wait(20) == 1
         assert gone(nodes)
         assert f"the {victim} node ended" in launcher.stderr.read()
 
 
-def test_a_second_mission_is_turned_away_and_a_killed_launcher_leaves_nothing_behind():
+def test_a_second_mission_is_turned_away_and_a_killed_launcher_leaves_nothing_behind(local):
     with (
-        launched("compose:=false") as (launcher, nodes, namespace),
+        launched("compose:=false", "device:=cpu") as (launcher, nodes, namespace),
         closing(MissionClient(namespace, SIMULATION_DOMAIN)) as client,
     ):
+        assert set(nodes) == {"sim", "mission", "recorder", *LOOP}
         client.connect(20)
         nodes["policy"].suspend()
         command = [*VLN, "fly", "go to the red dome", "--namespace", namespace]
@@ -217,7 +216,7 @@ def test_a_second_mission_is_turned_away_and_a_killed_launcher_leaves_nothing_be
                 client.fly("go to the blue dome")
             first.send_signal(signal.SIGINT)  # which cancels it
         nodes["policy"].resume()
-        assert client.fly(EPISODES[0].instruction).actions
+        assert client.fly(EPISODES[0].instruction).actions == local[0].actions
         launcher.kill()
         assert gone(nodes)
 

@@ -98,6 +98,7 @@ def test_a_policy_that_crashes_ends_the_graph_and_shows_why(tmp_path):
     mission = "checkpoint:=plugin:colours", "instruction:=Fly to something blue."
     done = vln(*HIL, *mission, f"namespace:=test_{uuid.uuid4().hex}")
     assert (done.returncode, "RuntimeError: out of memory" in done.stderr) == (1, True)
+    assert "the lockstep node ended with status 1" in done.stderr
 
 
 class Hovering:
