@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from helpers import (
-    DOMAIN,
     ENVIRONMENT,
     HIL,
     SIMULATION_DOMAIN,
@@ -32,6 +31,7 @@ from vln_sim.routes import route
 from vln_sim.town import FIRST_UNSEEN, town
 
 EXAMPLE = Path(__file__).parents[2] / "examples/my_lab"
+DOMAIN = 82  # a flight domain of its own: the aircraft's tests must find nobody in theirs
 HANGING = """
 import os, time, my_policy
 def act(self, frames, act=my_policy.Colours.act):
@@ -58,6 +58,7 @@ def installed(tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text("".join("[{}]\n{} = {}\n".format(*g) for g in groups))
     paths = [str(info.parent), str(EXAMPLE), ENVIRONMENT.get("PYTHONPATH")]
     monkeypatch.setitem(ENVIRONMENT, "PYTHONPATH", ":".join(filter(None, paths)))
+    monkeypatch.setitem(ENVIRONMENT, "ROS_DOMAIN_ID", str(DOMAIN))
     for name, value in discovery().items():
         monkeypatch.setenv(name, value)
 
