@@ -10,6 +10,7 @@ import tracemalloc
 import uuid
 from collections import Counter
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -197,7 +198,11 @@ def test_a_converted_bag_replays_and_a_missing_frame_is_a_gap_in_its_mission_alo
 @pytest.mark.parametrize("harm", ["truncated", "corrupt"])
 def test_a_damaged_bag_gives_what_can_be_read_and_says_what_cannot(routes, harm):
     [file] = routes[0].glob("*.mcap")
-    data, middle = file.read_bytes(), file.stat().st_size // 2
+    data = file.read_bytes()
+    chunks = make_reader(BytesIO(data)).get_summary().chunk_indexes  # an index holds no messages
+    central = [each for each in chunks if 0.35 < each.chunk_start_offset / len(data) < 0.65]
+    chunk = max(central, key=lambda each: each.chunk_length)  # a short one may hold no decision
+    middle = chunk.chunk_start_offset + chunk.chunk_length // 2
     Path("bad.mcap").write_bytes(
         data[:middle] + (b"\xff" * 9 + data[middle + 9 :]) * (harm == "corrupt")
     )
